@@ -1,0 +1,1 @@
+"""Generated C++ and Python for declared operators."""

@@ -1,0 +1,1 @@
+"""`[tool.cuda-kernels]`: its model, its parser, and the files that it names."""

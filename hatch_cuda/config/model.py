@@ -1,0 +1,150 @@
+"""The typed model of `[tool.cuda-kernels]`.
+
+A field is a key (with `-` for `_`), its annotation is what the parser accepts, and its `doc` is
+the key's entry in the reference.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from packaging.specifiers import SpecifierSet
+
+from hatch_cuda.config.schema import Schema
+from hatch_cuda.target.archs import ArchList, Capability
+
+
+def _doc(text: str) -> dict[str, Any]:
+    return {"doc": text}
+
+
+@dataclass(frozen=True)
+class Operator:
+    """`[tool.cuda-kernels.modules.NAME.ops.OP]`"""
+
+    schema: Schema = field(
+        metadata=_doc("Arguments and results in torch's notation, without the name.")
+    )
+    reference: str = field(
+        metadata=_doc("`module:function` that computes the same in PyTorch, for other devices.")
+    )
+    backward: str | Literal[False] | None = field(
+        default=None,
+        metadata=_doc(
+            "`module:function` called as `backward(ctx, *grads)`, or `false` for no gradient. "
+            "By default the reference is differentiated."
+        ),
+    )
+    setup_context: str | None = field(
+        default=None,
+        metadata=_doc(
+            "`module:function` called as `setup_context(ctx, inputs, output)`. By default the "
+            "tensor arguments are `ctx.saved_tensors`, and the others are attributes of `ctx`."
+        ),
+    )
+    autocast: bool | Literal["float16", "bfloat16", "float32"] = field(
+        default=False,
+        metadata=_doc(
+            "Under autocast, cast floating-point arguments to this dtype; `true` takes "
+            "autocast's own."
+        ),
+    )
+    fake: str | None = field(
+        default=None,
+        metadata=_doc(
+            "`module:function` that gives the results' shapes for `torch.compile`. By default "
+            "the reference does, which fails if it reads tensors' values."
+        ),
+    )
+    samples: str | None = field(
+        default=None,
+        metadata=_doc("`module:function` called as `samples(device, dtype)`; yields arguments."),
+    )
+
+    def functions(self) -> dict[str, str]:
+        """Return the `module:function` of each key that names one."""
+        keys = ("reference", "backward", "setup_context", "fake", "samples")
+        return {key: value for key in keys if isinstance(value := getattr(self, key), str)}
+
+
+@dataclass(frozen=True)
+class Module:
+    """`[tool.cuda-kernels.modules.NAME]`, where NAME is the module's import name."""
+
+    sources: tuple[str, ...] = field(
+        metadata=_doc("Globs of `.cu`, `.cpp`, `.cc`, `.cxx` and `.c` files.")
+    )
+    exclude: tuple[str, ...] = field(default=(), metadata=_doc("Globs taken out of `sources`."))
+    include_dirs: tuple[str, ...] = field(default=(), metadata=_doc("Folders of headers."))
+    defines: tuple[str, ...] = field(
+        default=(), metadata=_doc("Macros for every source, as `NAME` or `NAME=VALUE`.")
+    )
+    cxx_flags: tuple[str, ...] = field(default=(), metadata=_doc("Flags for C++ and C sources."))
+    nvcc_flags: tuple[str, ...] = field(default=(), metadata=_doc("Flags for `.cu` sources."))
+    link_flags: tuple[str, ...] = field(default=(), metadata=_doc("Flags for linking, by g++."))
+    libraries: tuple[str, ...] = field(
+        default=(), metadata=_doc("Libraries to link besides torch's, such as `cublas`.")
+    )
+    cxx_standard: Literal[11, 14, 17, 20, 23] | None = field(
+        default=None, metadata=_doc("The C++ standard. It is raised to the one that torch needs.")
+    )
+    archs: ArchList | None = field(
+        default=None, metadata=_doc("Replaces the project's `archs` for this module.")
+    )
+    min_arch: Capability | None = field(
+        default=None, metadata=_doc("Leaves out the architectures below this one.")
+    )
+    reference: str | None = field(
+        default=None,
+        metadata=_doc(
+            "A Python module with the same functions, imported where the binary cannot run."
+        ),
+    )
+    ops: dict[str, Operator] = field(
+        default_factory=dict,
+        metadata=_doc("Declared operators. Without any, the sources bring their own bindings."),
+    )
+
+    @property
+    def has_reference(self) -> bool:
+        return bool(self.ops or self.reference)
+
+
+@dataclass(frozen=True)
+class Config:
+    """`[tool.cuda-kernels]`"""
+
+    modules: dict[str, Module] = field(metadata=_doc("The modules to build, by import name."))
+    archs: ArchList | None = field(
+        default=None,
+        metadata=_doc(
+            'GPU architectures, such as `["8.0", "9.0+PTX"]`, or `"native"` for the GPUs present. '
+            "By default those of the target torch from 7.0 up, and PTX for the newest."
+        ),
+    )
+    torch: SpecifierSet | None = field(
+        default=None,
+        metadata=_doc("The torch versions that the sources support, such as `>=2.4`."),
+    )
+    lock: str | None = field(
+        default=None,
+        metadata=_doc(
+            "A conda-lock file that must be used. By default `conda-lock.yml` is, if it pins an "
+            "nvcc that suits the target."
+        ),
+    )
+
+
+@dataclass(frozen=True)
+class Project:
+    """A config, and the folder that its paths start from."""
+
+    name: str
+    root: Path
+    config: Config
+
+
+def table_name(module: str, operator: str | None = None) -> str:
+    """Return a module's or an operator's table as it is written in pyproject.toml."""
+    quoted = f'"{module}"' if "." in module else module
+    return f"tool.cuda-kernels.modules.{quoted}" + (f".ops.{operator}" if operator else "")

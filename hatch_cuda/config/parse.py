@@ -1,0 +1,165 @@
+"""Turn the TOML table into the model, or say which key is wrong."""
+
+import dataclasses
+import json
+import re
+import types
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+from packaging.specifiers import SpecifierSet
+
+from hatch_cuda.config.model import Config, Module, table_name
+from hatch_cuda.config.schema import Schema, is_name, parse_schema
+from hatch_cuda.errors import Error, suggest
+from hatch_cuda.target.archs import ArchList, Capability, parse_archs, parse_capability
+
+_ROOT = "tool.cuda-kernels"
+
+# Types with a notation of their own: what TOML may hold, the parser, and an example.
+NOTATIONS: dict[Any, tuple[tuple[type, ...], Callable[[Any], Any], str]] = {
+    Schema: ((str,), parse_schema, '"(Tensor x, float alpha=1.0) -> Tensor"'),
+    SpecifierSet: ((str,), SpecifierSet, '">=2.4"'),
+    ArchList: ((list, str, int, float), parse_archs, '["8.0", "9.0+PTX"]'),
+    Capability: ((str, int, float), parse_capability, '"8.0"'),
+}
+
+
+class _WrongType(Exception):
+    pass
+
+
+def parse_config(pyproject: Mapping[str, Any]) -> Config:
+    """Return the config in a parsed pyproject.toml."""
+    tools = pyproject.get("tool", {})
+    if "cuda-kernels" not in tools:
+        similar = [name for name in tools if "cuda" in name or "kernel" in name]
+        raise Error(
+            f"pyproject.toml has no [{_ROOT}]",
+            f"it has [tool.{similar[0]}] instead." if similar else "no kernels are declared.",
+            f'add a table such as [{table_name("myproj._C")}] with sources = ["csrc/*.cu"].',
+        )
+    config: Config = _value(Config, tools["cuda-kernels"], _ROOT)
+    if not config.modules:
+        raise _invalid(f"{_ROOT}.modules", "it is empty.", "add a table for each module.")
+    for name, module in config.modules.items():
+        _check_module(name, module)
+    return config
+
+
+def _invalid(path: str, cause: str, next_step: str) -> Error:
+    return Error(f"invalid `{path}` in pyproject.toml", cause, next_step)
+
+
+def _value(kind: Any, value: Any, path: str) -> Any:
+    try:
+        return _convert(kind, value, path)
+    except _WrongType:
+        found = "a table" if isinstance(value, dict) else json.dumps(value, default=str)
+        raise _invalid(path, f"it is {found}.", f"make it {describe(kind)}.") from None
+
+
+def _convert(kind: Any, value: Any, path: str) -> Any:
+    origin, parameters = typing.get_origin(kind), typing.get_args(kind)
+    if kind in NOTATIONS:
+        accepted, parse, example = NOTATIONS[kind]
+        if type(value) in accepted:
+            try:
+                return parse(value)
+            except ValueError as error:
+                raise _invalid(path, f"{error}.", f"write it like {example}.") from None
+    elif origin in (typing.Union, types.UnionType):
+        for option in parameters:
+            try:
+                return _convert(option, value, path)
+            except _WrongType:
+                continue
+    elif origin is Literal:
+        for option in parameters:
+            if str(option) == str(value):  # 17 and "17" alike
+                return option
+    elif origin is tuple:
+        if isinstance(value, list | str):
+            items = [value] if isinstance(value, str) else value
+            return tuple(_value(str, item, f"{path}[{n}]") for n, item in enumerate(items))
+    elif origin is dict:
+        if isinstance(value, dict):
+            return {k: _value(parameters[1], v, _join(path, k)) for k, v in value.items()}
+    elif isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        if isinstance(value, dict):
+            return _table(kind, value, path)
+    elif type(value) is kind:
+        return value
+    raise _WrongType
+
+
+def _table(kind: Any, table: dict[str, Any], path: str) -> Any:
+    fields = {field.name.replace("_", "-"): field for field in dataclasses.fields(kind)}
+    for key, value in table.items():
+        if key in fields:
+            continue
+        next_step = suggest(key, fields)
+        if kind is Module and "sources" not in table and isinstance(value, dict):
+            name = f"{path.rpartition('.')[2]}.{key}"
+            next_step = f"put a dotted module name in quotes: [{table_name(name)}]."
+        raise _invalid(_join(path, key), f"[{path}] has no key `{key}`.", next_step)
+    for key, field in fields.items():
+        if key not in table and field.default is field.default_factory is dataclasses.MISSING:
+            raise _invalid(path, f"`{key}` is missing.", f"add it: {field.metadata['doc']}")
+    return kind(
+        **{fields[k].name: _value(fields[k].type, v, _join(path, k)) for k, v in table.items()}
+    )
+
+
+def _join(path: str, key: str) -> str:
+    return f"{path}.{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else json.dumps(key)}"
+
+
+def describe(kind: Any) -> str:
+    """Say in words what a key of this type takes."""
+    origin, parameters = typing.get_origin(kind), typing.get_args(kind)
+    if kind in NOTATIONS:
+        return f"a value like {NOTATIONS[kind][2]}"
+    if origin in (typing.Union, types.UnionType):
+        return " or ".join(describe(option) for option in parameters if option is not type(None))
+    if origin is Literal:
+        return " or ".join(json.dumps(option) for option in parameters)
+    words = {tuple: "a list of strings", str: "a string", bool: "true or false"}
+    return words.get(origin or kind, "a table")
+
+
+def _is_dotted(name: str) -> bool:
+    return all(map(is_name, name.split(".")))
+
+
+def _check_module(name: str, module: Module) -> None:
+    path = table_name(name)
+    if not _is_dotted(name):
+        raise _invalid(path, f"`{name}` cannot be imported.", 'use a name like "myproj._C".')
+    if module.reference is not None:
+        if module.ops:
+            cause = "a module of declared operators takes its references from them."
+            raise _invalid(f"{path}.reference", cause, "remove this key.")
+        if not _is_dotted(module.reference) or module.reference == name:
+            cause = f"`{module.reference}` is not the name of another module."
+            raise _invalid(f"{path}.reference", cause, 'write it like "myproj.reference".')
+    for op_name, operator in module.ops.items():
+        path = table_name(name, op_name)
+        if not is_name(op_name) or op_name.startswith("__"):
+            cause = f"`{op_name}` cannot name a function."
+            raise _invalid(path, cause, "use letters, digits and `_`, and no Python keyword.")
+        for key, function in operator.functions().items():
+            home, _, attribute = function.partition(":")
+            if not (_is_dotted(home) and _is_dotted(attribute)):
+                raise _invalid(
+                    f"{path}.{key.replace('_', '-')}",
+                    f"`{function}` is not of the form `module:function`.",
+                    f'write it like "myproj.reference:{op_name}".',
+                )
+        if operator.setup_context and not operator.backward:
+            cause = "it prepares for a `backward` function, and there is none."
+            raise _invalid(f"{path}.setup-context", cause, "add `backward`, or remove this key.")
+        if operator.autocast and any(argument.mutable for argument in operator.schema.arguments):
+            cause = "the kernel would change a cast copy of its in-place argument."
+            raise _invalid(f"{path}.autocast", cause, "remove this key.")

@@ -1,0 +1,43 @@
+"""What the user sees. It all goes to stderr, since stdout may belong to the user's program."""
+
+import contextlib
+import errno
+import sys
+from collections.abc import Iterator
+
+from hatch_cuda.errors import Error
+
+
+def say(message: str) -> None:
+    print(f"hatch-cuda: {message}", file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    say(f"warning: {message}")
+
+
+@contextlib.contextmanager
+def exit_on_error() -> Iterator[None]:
+    """End the process with a message, not a traceback, on a failure that is not our bug."""
+    try:
+        yield
+    except Error as error:
+        say(f"error: {error}")
+        raise SystemExit(1) from None
+    except OSError as error:
+        if error.errno not in _STORAGE_ADVICE:
+            raise
+        failure = Error(
+            f"cannot use {error.filename or 'the disk'}",
+            f"{error.strerror}.",
+            f"{_STORAGE_ADVICE[error.errno]}; HATCH_CUDA_CACHE moves hatch-cuda's own files.",
+        )
+        say(f"error: {failure}")
+        raise SystemExit(1) from None
+
+
+_STORAGE_ADVICE = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some space"),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "check its permissions"),
+    **dict.fromkeys((errno.ENOTDIR, errno.EEXIST), "move the file that is in the way"),
+}

@@ -1,0 +1,55 @@
+"""File operations that several builds at once, and a killed one, can live with."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hatch_cuda import console
+
+
+def digest(*parts: object) -> str:
+    """Return a short name for values whose `repr` is the same in every process."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str | None:
+    """Return the SHA-256 of a file, or None if it is gone."""
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """Replace a file in one step, and not at all if it has this text: ninja goes by its time."""
+    data = text.encode(errors="surrogateescape")
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    partial.write_bytes(data)
+    partial.replace(path)
+
+
+@contextlib.contextmanager
+def locked(path: Path, purpose: str) -> Iterator[int | None]:
+    """Hold an exclusive lock, and yield its descriptor, or None if the file system has no locks.
+
+    The kernel frees the lock when the last holder ends, so it is never stale. A child that is
+    given the descriptor keeps it held even if we are killed.
+    """
+    import fcntl  # absent on Windows, where this module must still import
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        descriptor: int | None = file.fileno()
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            console.say(f"waiting for another process, which is {purpose}")
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError:
+            descriptor = None
+        yield descriptor

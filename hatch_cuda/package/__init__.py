@@ -1,0 +1,1 @@
+"""From binaries to the files of a wheel: audit, manifest, tags."""

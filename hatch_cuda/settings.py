@@ -1,0 +1,65 @@
+"""The environment variables that steer a build, read once."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from hatch_cuda.errors import Error, suggest
+
+_SWITCH = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+
+
+@dataclass(frozen=True)
+class Settings:
+    cache: Path
+    python: str | None = None
+    build: str = "auto"
+    system_toolchain: bool = False
+    offline: bool = False
+    verbose: bool = False
+    debug: bool = False
+    archs: str | None = None
+    max_jobs: int | None = None
+
+
+def read_settings(environ: Mapping[str, str] = os.environ) -> Settings:
+    """Read the variables; an empty one counts as unset."""
+
+    def text(name: str) -> str | None:
+        return environ.get(name, "").strip() or None
+
+    def choice(name: str, *choices: str) -> str:
+        value = (text(name) or choices[0]).lower()
+        if value not in choices:
+            raise Error(f"{name} has an unknown value", f"it is `{value}`.", suggest(value, choices))
+        return value
+
+    def switch(name: str) -> bool:
+        return _SWITCH[choice(name, *_SWITCH)]
+
+    jobs = text("MAX_JOBS") or ""
+    cache = text("HATCH_CUDA_CACHE") or platformdirs.user_cache_dir("hatch-cuda")
+    return Settings(
+        cache=from_shell_folder(cache, environ),
+        python=text("HATCH_CUDA_PYTHON"),
+        build=choice("HATCH_CUDA_BUILD", "auto", "require", "reference"),
+        system_toolchain=choice("HATCH_CUDA_TOOLCHAIN", "lock", "system") == "system",
+        offline=switch("HATCH_CUDA_OFFLINE"),
+        verbose=switch("HATCH_CUDA_VERBOSE"),
+        debug=switch("HATCH_CUDA_DEBUG"),
+        archs=text("TORCH_CUDA_ARCH_LIST"),
+        # torch ignores a MAX_JOBS that is not a number, so scripts in the wild set such values.
+        max_jobs=(int(jobs) or None) if jobs.isdecimal() else None,
+    )
+
+
+def from_shell_folder(path: str, environ: Mapping[str, str] = os.environ) -> Path:
+    """Make a path that the user typed absolute.
+
+    Front ends run the hook in the project's folder or a temporary one; `PWD` still holds the
+    folder in which the user stood.
+    """
+    return Path(environ.get("PWD") or Path.cwd(), Path(path).expanduser())

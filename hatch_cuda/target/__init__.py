@@ -1,0 +1,1 @@
+"""The torch and Python to build for, and the GPU architectures."""

@@ -1,0 +1,143 @@
+"""Find the torch to build for, and check that it can be built for."""
+
+import os
+import platform
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from hatch_cuda.config.model import Config
+from hatch_cuda.errors import Error
+from hatch_cuda.settings import Settings, from_shell_folder
+from hatch_cuda.target import frontend
+from hatch_cuda.target.python import Python, inspect_python, running_python
+from hatch_cuda.target.torch import Torch, read_torch
+
+OLDEST_TORCH = "2.1"
+OLDEST_STABLE_ABI = "2.10"
+
+
+class Unsupported(Error):
+    """No kernel can be built here. A project with references can still be installed."""
+
+
+@dataclass(frozen=True)
+class Target:
+    python: Python
+    torch: Torch
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.torch}, {self.python}, from {self.why} ({self.python.executable})"
+
+
+def check_platform(settings: Settings) -> None:
+    system, machine = platform.system(), platform.machine()
+    if system == "Linux" and (machine == "x86_64" or settings.system_toolchain):
+        return
+    ways = {
+        "Linux": "install a CUDA toolkit and set HATCH_CUDA_TOOLCHAIN=system.",
+        "Windows": "build inside WSL2 (`wsl --install`), where the GPU works too.",
+    }
+    raise Unsupported(
+        f"cannot build CUDA kernels on {system} {machine}",
+        "the pinned toolchains are for Linux on x86-64.",
+        ways.get(system, "build on a Linux machine."),
+    )
+
+
+def target_of(python: Python, why: str) -> Target | None:
+    return Target(python, read_torch(python.torch), why) if python.torch else None
+
+
+def named_target(name: str) -> Target:
+    """Return the torch of HATCH_CUDA_PYTHON: an interpreter, or an environment's folder."""
+    path = from_shell_folder(name) if "/" in name else Path(shutil.which(name) or name)
+    path = path / "bin" / "python" if path.is_dir() else path
+    what = f"cannot build for HATCH_CUDA_PYTHON={name}"
+    try:
+        python = inspect_python(path, _user_environ(frontend.find_front_end()))
+    except OSError as error:
+        cause = f"{error.strerror or error}."
+        raise Error(what, cause, "set it to the path of a Python that has torch.") from None
+    if target := target_of(python, "HATCH_CUDA_PYTHON"):
+        return target
+    raise Error(what, "that Python has no torch.", f"run `{path} -m pip install torch`.")
+
+
+def find_target(root: Path, settings: Settings) -> Target | None:
+    """Return the user's torch, or None if the front end must be asked for one."""
+    if settings.python:
+        return named_target(settings.python)
+    own = running_python()
+    # Hatch's build environment lasts, and keeps a torch that was once requested.
+    under_hatch = os.environ.get("HATCH_ENV_ACTIVE") == "hatch-build"
+    if own.torch and not under_hatch:
+        return target_of(own, "the build environment")
+    front_end = frontend.find_front_end()
+    environ = _user_environ(front_end)
+    seen = {Path(sys.executable).parent} if under_hatch else set()
+    for candidate in frontend.candidates(front_end, root, under_hatch):
+        if candidate.python.parent in seen:
+            continue
+        seen.add(candidate.python.parent)
+        try:
+            python = inspect_python(candidate.python, environ)
+        except OSError:
+            continue
+        # pip would install a wheel for another Python without a word.
+        if python.torch and (under_hatch or python.suffix == own.suffix):
+            return target_of(python, candidate.why)
+    return target_of(own, "the build environment")
+
+
+def _user_environ(front_end: frontend.Process) -> dict[str, str]:
+    """Undo what isolates a build: the `PYTHON*` variables are the front end's own again."""
+    ours = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON")}
+    theirs = front_end.environ if front_end.argv else {}
+    return ours | {k: v for k, v in theirs.items() if k.startswith("PYTHON")}
+
+
+def torch_requirement(config: Config) -> str:
+    """Return the torch versions that a project can be built for, as a requirement."""
+    declares = any(module.ops for module in config.modules.values())
+    floor = f">={OLDEST_STABLE_ABI if declares else OLDEST_TORCH}"
+    return f"torch{config.torch & floor if config.torch else floor}"
+
+
+def check_target(target: Target, config: Config) -> None:
+    torch = target.torch
+    version = Version(Version(torch.version).base_version)  # a nightly counts as its release
+    pip = f"{target.python.executable} -m pip install"
+    install = f'{pip} --upgrade "{torch_requirement(config)}"'
+    found = f"{torch} comes from {target.why} ({target.python.executable})"
+    declared = [name for name, module in config.modules.items() if module.ops]
+    if version < Version(OLDEST_TORCH):
+        need = f"hatch-cuda needs torch {OLDEST_TORCH} or newer"
+    elif declared and version < Version(OLDEST_STABLE_ABI):
+        need = f"the declared operators of {declared[0]} need torch {OLDEST_STABLE_ABI} or newer"
+    elif config.torch and version not in config.torch:
+        need = f"`torch` in [tool.cuda-kernels] asks for {config.torch}"
+    else:
+        need = ""
+    if need:
+        raise Error(f"cannot build for {torch}", f"{need}.\n{found}.", f"run `{install}`.")
+    # pip takes `2.1.0+cpu` to satisfy `torch`, so it must be told to replace it.
+    replace = f'{pip} --force-reinstall "{torch_requirement(config)}"'
+    if not torch.cuda:
+        raise Unsupported(
+            f"cannot build CUDA kernels for {torch}",
+            f"it is a {'ROCm' if torch.hip else 'CPU-only'} build.\n{found}.",
+            f"install a CUDA build: `{replace}`.",
+        )
+    if Version(torch.cuda) < Version("12"):
+        raise Error(
+            f"cannot build for {torch}",
+            f"it uses CUDA {torch.cuda}, and hatch-cuda needs 12.1 or newer.\n{found}.",
+            f"run `{replace}`.",
+        )
+    if not all(module.ops for module in config.modules.values()):
+        target.python.check_headers()

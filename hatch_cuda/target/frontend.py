@@ -1,0 +1,125 @@
+"""Tell which front end runs the build, and so where the user's torch can be.
+
+Build isolation hides that environment, differently in each front end, but the front end's own
+command line and variables can be read from /proc.
+"""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Process:
+    argv: tuple[str, ...]
+    environ: Mapping[str, str]
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Candidate:
+    python: Path
+    why: str
+
+
+def find_front_end() -> Process:
+    """Return the parent process, or the one behind it if the parent is a shell."""
+    pid = os.getppid()
+    try:
+        if _strings(pid, "cmdline")[1:2] == ["-c"] and Path(f"/proc/{pid}/exe").samefile("/bin/sh"):
+            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+        pairs = (entry.partition("=") for entry in _strings(pid, "environ"))
+        environ = {name: value for name, _, value in pairs}
+        return Process(tuple(_strings(pid, "cmdline")), environ, Path(f"/proc/{pid}/cwd").resolve())
+    except OSError:
+        return Process((), os.environ, Path.cwd())
+
+
+def _strings(pid: int, name: str) -> list[str]:
+    return os.fsdecode(Path(f"/proc/{pid}/{name}").read_bytes()).split("\0")[:-1]
+
+
+def candidates(front_end: Process, root: Path, under_hatch: bool) -> Iterator[Candidate]:
+    """Yield the interpreters that may hold the user's torch, the likeliest first.
+
+    An installer has one: a torch in any other environment would not be the one that runs.
+    """
+    argv = front_end.argv or ("",)
+    if not under_hatch and Path(argv[0]).name == "uv":
+        yield from _for_uv(front_end, root)
+        return
+    own = _program(front_end, argv[0]) if _is_python(argv[0]) else None
+    if not under_hatch:
+        words = {Path(word).name for word in argv[1:4]}
+        is_pip = any(re.fullmatch(r"pip[\d.]*|__pip-runner__\.py", word) for word in words)
+        installs = is_pip and "install" in argv
+        why = "the environment being installed into" if installs else "the front end's environment"
+        yield Candidate(Path(sys.executable), why)
+        if own:
+            yield Candidate(own, why)
+        if installs:
+            return
+    yield from _active(front_end)
+    yield from _dot_venv(front_end, root)
+    if under_hatch and own:
+        yield Candidate(own, "the environment that Hatch is installed in")
+    yield from _on_path(front_end)
+
+
+def _for_uv(uv: Process, root: Path) -> Iterator[Candidate]:
+    words = [part for word in uv.argv for part in re.split(r"(?<=^--python)=|(?<=^-p)=?(?=.)", word)]
+    command = next((w for w in words if w in ("pip", "build", "sync", "run", "add", "tool")), "")
+    if command not in ("pip", "build"):
+        if command == "tool":
+            return
+        if custom := uv.environ.get("UV_PROJECT_ENVIRONMENT"):
+            yield Candidate(root / custom / "bin" / "python", "UV_PROJECT_ENVIRONMENT")
+        else:
+            found = _active(uv) if "--active" in words else _dot_venv(uv, root)
+            yield from list(found)[:1]
+        return
+    given = [words[n + 1] for n, word in enumerate(words[:-1]) if word in ("-p", "--python")]
+    request = given[-1] if given else uv.environ.get("UV_PYTHON", "")
+    named = uv.folder / request / "bin" / "python"
+    named = named if named.is_file() else uv.folder / request
+    options = [Candidate(named, "uv's --python")] if request and named.is_file() else []
+    if "--system" not in words and not uv.environ.get("UV_SYSTEM_PYTHON"):
+        options += [*_active(uv), *_dot_venv(uv, root)]
+    options += _on_path(uv)
+    yield from options if command == "build" else options[:1]
+
+
+def _is_python(program: str) -> bool:
+    return Path(program).name.startswith("python")
+
+
+def _program(process: Process, name: str) -> Path | None:
+    if "/" in name:
+        return process.folder / name
+    found = shutil.which(name, path=process.environ.get("PATH"))
+    return process.folder / found if found else None
+
+
+def _active(process: Process) -> Iterator[Candidate]:
+    for variable, why in ("VIRTUAL_ENV", "active venv"), ("CONDA_PREFIX", "active conda environment"):
+        if prefix := process.environ.get(variable):
+            yield Candidate(process.folder / prefix / "bin" / "python", f"the {why}")
+
+
+def _dot_venv(process: Process, root: Path) -> Iterator[Candidate]:
+    # In a build by way of the sdist, `root` is a temporary folder.
+    named = [process.folder / word for word in process.argv[1:]]
+    projects = [folder for folder in named if os.path.isfile(folder / "pyproject.toml")]  # noqa: PTH113
+    for folder in (process.folder, root, *projects, *process.folder.parents):
+        if (python := folder / ".venv" / "bin" / "python").is_file():
+            yield Candidate(python, "the project's .venv")
+
+
+def _on_path(process: Process) -> Iterator[Candidate]:
+    for name in "python", "python3":
+        if python := _program(process, name):
+            yield Candidate(python, f"`{name}` on PATH")

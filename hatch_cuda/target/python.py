@@ -1,0 +1,85 @@
+"""The facts about an interpreter that a build needs."""
+
+import json
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda.errors import Error
+from hatch_cuda.target import probe
+
+
+@dataclass(frozen=True)
+class Python:
+    executable: Path
+    version: tuple[int, ...]
+    abiflags: str
+    suffix: str
+    """The end of an extension module's file name."""
+    include: Path
+    multiarch: str
+    torch: Path | None
+    """The folder of its torch package."""
+
+    def __str__(self) -> str:
+        return f"Python {self.version[0]}.{self.version[1]}{self.abiflags}"
+
+    @property
+    def tag(self) -> str:
+        """Return the interpreter and ABI parts of a wheel's tag."""
+        interpreter = f"cp{self.version[0]}{self.version[1]}"
+        return f"{interpreter}-{interpreter}{self.abiflags}"
+
+    @property
+    def multiarch_include(self) -> Path | None:
+        """Return Debian's home of pyconfig.h, which only the system's gcc searches."""
+        folder = self.include.parent / self.multiarch / self.include.name
+        return folder if self.multiarch and folder.is_dir() else None
+
+    def check_headers(self) -> None:
+        if not (self.include / "Python.h").is_file():
+            version = ".".join(map(str, self.version[:2]))
+            raise Error(
+                f"the headers of {self} are missing",
+                f"{self.include} has no Python.h, which sources with their own bindings need.",
+                f"install python{version}-dev (Debian, Ubuntu) or python{version}-devel (Fedora),\n"
+                "or use a Python from uv or conda, which come with them.",
+            )
+
+
+def running_python() -> Python:
+    return _python(probe.describe())
+
+
+def inspect_python(executable: Path, environ: Mapping[str, str]) -> Python:
+    """Run an interpreter to describe it, or raise an OSError that says why it would not."""
+    try:
+        result = subprocess.run(
+            [executable, probe.__file__],
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+            check=True,
+        )
+        # Start-up hooks may print too.
+        facts = json.loads(result.stdout.splitlines()[-1])
+    except (subprocess.SubprocessError, ValueError, IndexError) as error:
+        raise OSError("it does not run as a Python 3") from error
+    if facts["implementation"] != "cpython":
+        raise OSError(f"it is {facts['implementation']}, and torch needs CPython")
+    return _python(facts)
+
+
+def _python(facts: dict[str, Any]) -> Python:
+    return Python(
+        executable=Path(facts["executable"]),
+        version=tuple(facts["version"]),
+        abiflags=facts["abiflags"],
+        suffix=facts["suffix"],
+        include=Path(facts["include"] or ""),
+        multiarch=facts["multiarch"] or "",
+        torch=Path(facts["torch"]).parent if facts["torch"] else None,
+    )

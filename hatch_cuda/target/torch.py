@@ -1,0 +1,93 @@
+"""Read an installed torch's facts from its files. Importing it would take seconds."""
+
+import ast
+import mmap
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.version import Version
+
+from hatch_cuda.errors import Error
+from hatch_cuda.target.archs import Arch, parse_archs
+
+
+@dataclass(frozen=True)
+class Torch:
+    root: Path
+    version: str
+    git_version: str
+    cuda: str | None
+    hip: str | None = None
+    cxx11_abi: bool = True
+    cxx_standard: int = 17
+    archs: tuple[Arch, ...] = ()
+    pybind11_abi: tuple[str, ...] = ()
+    """Up to 2.8: the compiler, library and ABI that name torch's pybind11 type registry."""
+
+    def __str__(self) -> str:
+        return f"torch {self.version}"
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        return Version(self.version).release[:2]
+
+    @property
+    def include(self) -> Path:
+        """conda-forge's torch keeps its headers in the environment's own include folder."""
+        own = self.root / "include"
+        shared = (self.root / "lib" / "libc10.so").resolve().parent.parent / "include"
+        return shared if (shared / "ATen").is_dir() else own
+
+
+def read_torch(root: Path) -> Torch:
+    try:
+        values = _constants(root / "version.py")
+        version, cuda = str(values["__version__"]), values.get("cuda")
+        release = Version(version).release
+        known = root, version, values.get("git_version") or ""
+        if not cuda or release < (2, 1) or not (root / "lib" / "libc10.so").is_file():
+            return Torch(*known, cuda, values.get("hip"))
+        bindings = root / "lib" / "libtorch_python.so"
+        registry = _search(bindings, rb"__pybind11_internals_v\d+(_gcc)(_libstdcpp)(_cxxabi\d+)__")
+        archs = _search(bindings, rb"\0(sm_\d\d+[af]?(?: (?:sm|compute)_\d+[af]?)*)\0")
+        return Torch(
+            *known,
+            cuda,
+            # Both ABIs' libraries hold the text `__cxx11`, so look at one function's signature.
+            cxx11_abi=not _search(root / "lib" / "libc10.so", rb"(torchCheckFailEPKcS2_jRKSs)"),
+            cxx_standard=_cxx_standard(root, release),
+            archs=parse_archs(archs[0]).archs if archs else (),
+            pybind11_abi=registry if release < (2, 9) else (),
+        )
+    except (OSError, SyntaxError, KeyError, ValueError) as error:
+        raise Error(
+            f"cannot read the torch in {root}",
+            f"its installation is damaged or of an unknown kind ({error!r}).",
+            "reinstall torch, or set HATCH_CUDA_PYTHON to a Python with a working one.",
+        ) from None
+
+
+def _constants(file: Path) -> dict[str, str | None]:
+    values: dict[str, str | None] = {}
+    for node in ast.parse(file.read_bytes()).body:
+        match node:
+            case (
+                ast.Assign(targets=[ast.Name(name)], value=ast.Constant(str() | None as value))
+                | ast.AnnAssign(target=ast.Name(name), value=ast.Constant(str() | None as value))
+            ):
+                values[name] = value
+    return values
+
+
+def _search(library: Path, pattern: bytes) -> tuple[str, ...]:
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        match = re.search(pattern, data)
+        return tuple(group.decode() for group in match.groups()) if match else ()
+
+
+def _cxx_standard(root: Path, release: tuple[int, ...]) -> int:
+    """Take the standard that torch's own extension builder asks for, so a later torch works."""
+    builder = (root / "utils" / "cpp_extension.py").read_bytes()
+    asked = [int(number) for number in re.findall(rb"""["']-std=c\+\+(\d\d)["']""", builder)]
+    return max(20 if release >= (2, 12) else 17, min(asked, default=0))

@@ -1,0 +1,1 @@
+"""nvcc and gcc: lock files, choosing among them, and installing."""

@@ -1,0 +1,107 @@
+"""Read conda-lock files, with full URLs or in the host-free form."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hatch_cuda.errors import Error
+
+ALIAS = "$CONDA_CHANNEL_ALIAS"
+BUILT_IN = Path(__file__).with_name("locks")
+PLATFORM = "linux-64"
+MAX_LOCK_BYTES = 16 * 2**20
+
+_FILE_NAME = re.compile(r"([\w.+!-]+)-([\w.+!]+)-([\w.+]+)\.(?:conda|tar\.bz2)", re.ASCII)
+_REMAKE = "restore the file, or make it anew with `hatch-cuda lock`."
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    build: str
+    url: str
+    sha256: str
+    depends: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lock:
+    packages: tuple[Package, ...]
+    origin: str
+    """Where it came from, in words that hold no path of this machine."""
+
+    def version_of(self, *names: str) -> str | None:
+        """Return the version of the first of these packages that is locked."""
+        versions = {package.name: package.version for package in self.packages}
+        return next((versions[name] for name in names if name in versions), None)
+
+    @property
+    def nvcc(self) -> str | None:
+        return self.version_of("cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-nvcc")
+
+    @property
+    def gcc(self) -> str | None:
+        return self.version_of("gxx_impl_linux-64")
+
+    def with_dependencies(self, names: Iterable[str]) -> set[str]:
+        """Return those of `names` that are locked, and all that they need."""
+        packages = {package.name: package for package in self.packages}
+        found: set[str] = set()
+        pending = list(names)
+        while pending:
+            if (name := pending.pop()) in packages and name not in found:
+                found.add(name)
+                pending += packages[name].depends
+        return found
+
+
+def read_lock(path: Path, origin: str | None = None) -> Lock:
+    """Return the conda packages that a lock file pins for Linux on x86-64."""
+    what = f"cannot use the lock file {path}"
+    try:
+        if path.stat().st_size > MAX_LOCK_BYTES:
+            raise Error(what, f"it is larger than {MAX_LOCK_BYTES >> 20} MiB.", _REMAKE)
+        # The base loader keeps every scalar a string: version 1.10 must not become 1.1.
+        document = yaml.load(path.read_bytes(), yaml.CBaseLoader)
+        if document["version"] != "1":
+            raise Error(what, f"it has format {document['version']}, not 1.", _REMAKE)
+        entries = [
+            entry
+            for entry in document["package"]
+            if entry["manager"] == "conda" and entry["platform"] == PLATFORM
+        ]
+        # conda-lock lists a package once for each category that needs it.
+        packages = {entry["name"]: _package(entry) for entry in entries}
+    except OSError as error:
+        raise Error(what, f"{error.strerror}.", _REMAKE) from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise Error(what, " ".join(str(error).split()), _REMAKE) from None
+    except (KeyError, TypeError, AttributeError) as error:
+        detail = f": {error} is missing" if isinstance(error, KeyError) else ""
+        raise Error(what, f"it is not in conda-lock's format{detail}.", _REMAKE) from None
+    return Lock(tuple(packages.values()), origin or path.name)
+
+
+def _package(entry: dict[str, Any]) -> Package:
+    url = entry["url"].strip().replace("${CONDA_CHANNEL_ALIAS}", ALIAS)
+    if not (match := _FILE_NAME.fullmatch(url.rpartition("/")[2])) or url.count("/") < 2:
+        raise ValueError(f"the URL of {entry['name']} does not lead to a conda package.")
+    sha256 = entry["hash"].get("sha256", "").strip().lower()
+    depends = tuple(entry.get("dependencies") or ())
+    return Package(match[1], match[2], match[3], url, sha256, depends)
+
+
+def check_hashes(lock: Lock) -> None:
+    """Refuse a lock that would let a package in unchecked, as the installer would."""
+    for package in lock.packages:
+        if not re.fullmatch(r"[0-9a-f]{64}", package.sha256):
+            raise Error(
+                f"cannot use the lock file {lock.origin}",
+                f"{package.name} has no valid sha256, so its download could not be verified.",
+                _REMAKE,
+            )

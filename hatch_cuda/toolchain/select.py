@@ -1,0 +1,89 @@
+"""Choose the lock for a target: the project's own where it suits, else a built-in one."""
+
+from packaging.version import Version
+
+from hatch_cuda.config.model import Project
+from hatch_cuda.config.sources import locate
+from hatch_cuda.errors import Error
+from hatch_cuda.target.torch import Torch
+from hatch_cuda.toolchain.lockfile import BUILT_IN, Lock, check_hashes, read_lock
+from hatch_cuda.toolchain.specs import CUDA_LINES, LIBRARY_HEADERS, OTHER_HEADERS
+
+DEFAULT_LOCK = "conda-lock.yml"
+
+
+def built_in_lock(torch: Torch) -> Lock:
+    """Return the lock of torch's CUDA version, else of the nearest with the same major version."""
+    wanted = Version(torch.cuda or "0")
+    lines = [line for line in map(Version, CUDA_LINES) if line.major == wanted.major]
+    if not lines:
+        raise Error(
+            f"no built-in toolchain fits {torch}",
+            f"it uses CUDA {torch.cuda}; there are locks for {', '.join(CUDA_LINES)}.",
+            "pin one with `hatch-cuda lock`, upgrade hatch-cuda, or install another torch.",
+        )
+    line = max((line for line in lines if line <= wanted), default=lines[0])
+    return read_lock(BUILT_IN / f"cuda-{line}.yml", f"built-in lock for CUDA {line}")
+
+
+def mismatch(nvcc: str | None, gcc: str | None, torch: Torch) -> str | None:
+    """Say why these compilers cannot build for `torch`, if they cannot."""
+    if nvcc is None or gcc is None:
+        return f"it has no {'gxx_linux-64' if nvcc else 'cuda-nvcc'} for Linux on x86-64"
+    if Version(nvcc).major != Version(torch.cuda or "0").major:
+        return f"its nvcc is {nvcc}, and {torch} uses CUDA {torch.cuda}"
+    oldest = 11 if torch.cxx_standard >= 20 else 9
+    if Version(gcc).major < oldest:
+        return f"its gcc is {gcc}, and {torch} needs {oldest} or newer"
+    if Version(nvcc) < Version("12.3") and Version(gcc).major > 11 and torch.release < (2, 3):
+        return f"nvcc {nvcc} with gcc {gcc} cannot parse the pybind11 in {torch}; gcc 11 can"
+    return None
+
+
+def select_lock(project: Project, torch: Torch) -> tuple[Lock, list[str]]:
+    """Return the packages to install, and what the user should be told about the choice."""
+    explicit = project.config.lock
+    path = locate(project.root, explicit or DEFAULT_LOCK)
+    own = read_lock(path) if explicit or path.is_file() else None
+    if own is None or not (explicit or own.nvcc):
+        return built_in_lock(torch), []
+    check_hashes(own)
+    reason = mismatch(own.nvcc, own.gcc, torch)
+    if reason is None:
+        return _with_headers(own), []
+    if explicit:
+        raise Error(
+            f"the lock file {explicit} does not suit {torch}",
+            f"{reason}.",
+            f"run `hatch-cuda lock --cuda {torch.cuda}`, install a torch that suits the lock,\n"
+            "or remove `lock` from [tool.cuda-kernels] to use a built-in one.",
+        )
+    lock = _with_extras(built_in_lock(torch), own)
+    return lock, [f"{own.origin} does not suit the target: {reason}"]
+
+
+def _with_headers(own: Lock) -> Lock:
+    """Add the CUDA libraries' headers, which torch's include, if the project did not lock them."""
+    line = ".".join((own.nvcc or "").split(".")[:2])
+    if line not in CUDA_LINES:
+        return own
+    built_in = read_lock(BUILT_IN / f"cuda-{line}.yml")
+    headers = built_in.with_dependencies((*LIBRARY_HEADERS, *OTHER_HEADERS))
+    missing = headers - {package.name for package in own.packages}
+    added = tuple(package for package in built_in.packages if package.name in missing)
+    return Lock(own.packages + added, own.origin)
+
+
+def _with_extras(built_in: Lock, own: Lock) -> Lock:
+    """Add what the project locked beyond a toolchain, unless it is tied to the other CUDA."""
+    toolchain = {package.name for package in built_in.packages} | own.with_dependencies(
+        ("cuda-nvcc", "cuda-nvcc-impl", "gxx_linux-64", "gxx_impl_linux-64")
+    )
+    extras = tuple(
+        package
+        for package in own.packages
+        if package.name not in toolchain and not package.name.startswith(("cuda-", "libcu", "libnv"))
+    )
+    if not extras:
+        return built_in
+    return Lock(built_in.packages + extras, f"{built_in.origin}, and {own.origin}'s other packages")

@@ -1,0 +1,123 @@
+"""The machine's own compilers, for HATCH_CUDA_TOOLCHAIN=system."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from hatch_cuda.errors import Error
+from hatch_cuda.files import digest
+from hatch_cuda.target.torch import Torch
+from hatch_cuda.toolchain.model import Toolchain, ask, list_capabilities
+from hatch_cuda.toolchain.select import mismatch
+
+_WHAT = "cannot use the system's toolchain"
+_OR_PINNED = "\nor unset HATCH_CUDA_TOOLCHAIN to get a pinned toolchain."
+# Variables that the compilers read by themselves.
+_IMPLICIT = (
+    *("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "LIBRARY_PATH"),
+    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"),
+)
+
+
+def system_toolchain(torch: Torch, environ: Mapping[str, str] = os.environ) -> Toolchain:
+    environ = {**environ, "LC_ALL": "C"}
+    nvcc = _find_nvcc(environ)
+    cxx = _find_compiler("CXX", "g++", environ)
+    cc = _find_compiler("CC", "gcc", environ) if environ.get("CC") else cxx
+    fix_nvcc = f"set CUDA_HOME to a working CUDA {torch.cuda} toolkit,{_OR_PINNED}"
+    fix_cxx = f"set CXX to a g++ that this nvcc accepts,{_OR_PINNED}"
+    nvcc_about = ask([nvcc, "--version"], environ, fix_nvcc)
+    cxx_about = ask([*cxx, "-dumpfullversion", "-dumpversion"], environ, fix_cxx)
+    nvcc_version = re.search(r", V(\d+\.\d+\.\d+)", nvcc_about)
+    gcc_version = re.match(r"\d+(\.\d+)*", cxx_about)
+    if not (nvcc_version and gcc_version):
+        program, fix = (cxx[-1], fix_cxx) if nvcc_version else (nvcc, fix_nvcc)
+        raise Error(_WHAT, f"{program} does not tell its version.", fix)
+    if reason := mismatch(nvcc_version[1], gcc_version[0], torch):
+        raise Error(_WHAT, f"{reason}.", fix_cxx if "gcc" in reason else fix_nvcc)
+
+    # nvcc takes one program, so a wrapper such as ccache and any flags are left off.
+    ccbin = next(word for word in reversed(cxx) if not word.startswith("-"))
+    ccbin = shutil.which(ccbin, path=environ.get("PATH")) or ccbin
+    probe = [str(nvcc), "-ccbin", ccbin, "-x", "cu", os.devnull]
+    ask([*probe, "-M"], environ, fix_cxx)  # includes the header that checks gcc's version
+    includes, libraries = _cuda_folders(ask([*probe, "--dryrun", "-c"], environ, fix_nvcc))
+    # A toolkit without the libraries' headers can borrow those of the wheels that torch needs.
+    wheels = sorted((torch.root.parent / "nvidia").glob("*/include"))
+    if not any((folder / "cusparse.h").is_file() for folder in [*includes, Path("/usr/include")]):
+        includes += wheels
+    include_links = {f"cuda/include{n}": folder for n, folder in enumerate(includes)}
+    library_links = {f"cuda/lib{n}": folder for n, folder in enumerate(libraries)}
+
+    def flags(*names: str) -> tuple[str, ...]:
+        return tuple(word for name in names for word in _split(name, environ))
+
+    # The module's standard wins over a general one, such as conda's.
+    cxx_flags = tuple(f for f in flags("CPPFLAGS", "CXXFLAGS") if not f.startswith("-std="))
+    implicit = [environ.get(name) for name in _IMPLICIT]
+    return Toolchain(
+        identity=digest(str(nvcc), nvcc_about, cxx, cxx_about, implicit),
+        origin="system, unpinned",
+        nvcc_version=nvcc_version[1],
+        gcc_version=gcc_version[0],
+        capabilities=list_capabilities(nvcc, environ, fix_nvcc),
+        links={"cuda/home": nvcc.parent.parent, **include_links, **library_links},
+        nvcc=f"cuda/home/{nvcc.parent.name}/{nvcc.name}",
+        ccbin=ccbin,
+        cxx=cxx,
+        cc=cc,
+        include_dirs=tuple(include_links),
+        library_dirs=tuple(library_links),
+        environ=environ,
+        cxx_flags=cxx_flags,
+        link_flags=flags("LDFLAGS"),
+    )
+
+
+def _find_nvcc(environ: Mapping[str, str]) -> Path:
+    variable = next((name for name in ("CUDA_HOME", "CUDA_PATH") if environ.get(name)), None)
+    if variable:
+        found = shutil.which("nvcc", path=Path(environ[variable], "bin"))
+        cause = f"{variable} is {environ[variable]}, which has no bin/nvcc."
+    else:
+        found = shutil.which("nvcc", path=f"{environ.get('PATH', '')}:/usr/local/cuda/bin")
+        cause = "there is no nvcc on PATH, and CUDA_HOME is not set."
+    if not found:
+        raise Error(_WHAT, cause, f"set CUDA_HOME to a CUDA toolkit,{_OR_PINNED}")
+    return Path(found).resolve()
+
+
+def _find_compiler(variable: str, default: str, environ: Mapping[str, str]) -> tuple[str, ...]:
+    program, *rest = _split(variable, environ) or [default]
+    if not (found := shutil.which(program, path=environ.get("PATH"))):
+        cause = f"there is no program `{program}`."
+        raise Error(_WHAT, cause, f"set {variable} to your {default},{_OR_PINNED}")
+    return str(Path(found).absolute()), *rest
+
+
+def _split(variable: str, environ: Mapping[str, str]) -> list[str]:
+    try:
+        return shlex.split(environ.get(variable, ""))
+    except ValueError as error:
+        raise Error(_WHAT, f"{variable} cannot be read: {error}.", "mend its quotes.") from None
+
+
+def _cuda_folders(dry_run: str) -> tuple[list[Path], list[Path]]:
+    """Take the header and library folders from nvcc's own settings: layouts differ widely."""
+    includes: list[Path] = []
+    libraries: list[Path] = []
+    for line in re.findall(r"(?m)^#\$ (?:INCLUDES|SYSTEM_INCLUDES|LIBRARIES)=(.*)", dry_run):
+        for word in shlex.split(line):
+            folder = Path(re.sub(r"^-[IL]", "", word))
+            if word.startswith("-L"):
+                # NVIDIA's wheels have `lib` where their nvcc looks for `lib64`.
+                libraries.append(folder if folder.is_dir() else folder.with_name("lib"))
+            else:
+                includes.append(folder)
+    libraries.sort(key=lambda folder: folder.name == "stubs")
+    return [f.resolve() for f in includes if f.is_dir()], [
+        f.resolve() for f in libraries if f.is_dir()
+    ]

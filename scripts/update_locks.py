@@ -1,0 +1,32 @@
+"""Solve the built-in locks and CI's lock anew. Needs `pip install -e ".[lock]"`."""
+
+from pathlib import Path
+
+from hatch_cuda import console
+from hatch_cuda.settings import read_settings
+from hatch_cuda.toolchain.lockfile import BUILT_IN
+from hatch_cuda.toolchain.solve import SOLVER_LOCK, render_environment, solve, without_hosts
+from hatch_cuda.toolchain.specs import CUDA_LINES, toolchain_specs
+
+ROOT = Path(__file__).parent.parent
+HEADER = "# Made by conda-lock, through scripts/update_locks.py. Do not edit.\n"
+
+
+def main() -> None:
+    environments = {
+        **{
+            BUILT_IN / f"cuda-{line}.yml": render_environment(toolchain_specs(line))
+            for line in CUDA_LINES
+        },
+        SOLVER_LOCK: render_environment(["micromamba"]),
+        ROOT / "conda-lock.yml": (ROOT / "environment.yml").read_text(encoding="utf-8"),
+    }
+    for path, environment in environments.items():
+        console.say(f"solving {path.name}")
+        lock = without_hosts(solve(environment, read_settings()))
+        path.write_text(HEADER + lock, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    with console.exit_on_error():
+        main()
