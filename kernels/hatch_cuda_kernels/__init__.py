@@ -1,0 +1,1 @@
+"""CUDA operators for StyleGAN2/3, DirectVoxGO and neighbourhood attention."""

@@ -1,0 +1,1 @@
+"""The operators under the import shapes of the projects that they come from."""

@@ -1,0 +1,110 @@
+// What the kernels of all families share. It needs no torch header.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace kernels {
+
+constexpr int kWarpSize = 32;
+constexpr unsigned kFullWarp = 0xffffffffu;
+
+// The type in which values stored as T are computed.
+template <typename T>
+using Acc = std::conditional_t<std::is_same_v<T, double>, double, float>;
+
+template <typename T>
+__device__ __forceinline__ Acc<T> widen(T value) {
+  return static_cast<Acc<T>>(value);
+}
+
+// For a >= 0 and b > 0.
+template <typename A, typename B>
+__host__ __device__ constexpr std::common_type_t<A, B> ceil_div(A a, B b) {
+  return (a + b - 1) / b;
+}
+
+// How many T fill 16 bytes, the widest access of one thread.
+template <typename T>
+constexpr int kVectorWidth = 16 / sizeof(T);
+
+// N elements that move in one instruction. N must be a power of two.
+template <typename T, int N = kVectorWidth<T>>
+struct alignas(N * sizeof(T)) Vector {
+  T items[N];
+
+  __device__ __forceinline__ T& operator[](int i) { return items[i]; }
+  __device__ __forceinline__ const T& operator[](int i) const { return items[i]; }
+};
+
+// True for null too, so that an absent tensor never forces the slow path.
+__host__ __device__ inline bool is_aligned(const void* pointer, int bytes = 16) {
+  return reinterpret_cast<uintptr_t>(pointer) % bytes == 0;
+}
+
+// `from` must be aligned to the whole vector: load<kVectorWidth<T>>(p) needs is_aligned(p).
+template <int N, typename T>
+__device__ __forceinline__ Vector<T, N> load(const T* from) {
+  return *reinterpret_cast<const Vector<T, N>*>(from);
+}
+
+template <int N, typename T>
+__device__ __forceinline__ void store(T* to, const Vector<T, N>& vector) {
+  *reinterpret_cast<Vector<T, N>*>(to) = vector;
+}
+
+template <typename T, int N>
+__device__ __forceinline__ void widen(const Vector<T, N>& vector, Acc<T> (&values)[N]) {
+#pragma unroll
+  for (int i = 0; i < N; ++i) values[i] = widen(vector[i]);
+}
+
+// Rounds to T. The 16-bit types go in pairs, since conversions issue slowly.
+template <typename T, int N>
+__device__ __forceinline__ Vector<T, N> narrow(const Acc<T> (&values)[N]) {
+  Vector<T, N> vector;
+  if constexpr (sizeof(T) == 2 && N % 2 == 0) {
+#pragma unroll
+    for (int i = 0; i < N; i += 2) {
+      if constexpr (std::is_same_v<T, __half>) {
+        const __half2 pair = __floats2half2_rn(values[i], values[i + 1]);
+        vector[i] = pair.x, vector[i + 1] = pair.y;
+      } else {
+        const __nv_bfloat162 pair = __floats2bfloat162_rn(values[i], values[i + 1]);
+        vector[i] = pair.x, vector[i + 1] = pair.y;
+      }
+    }
+  } else {
+#pragma unroll
+    for (int i = 0; i < N; ++i) vector[i] = static_cast<T>(values[i]);
+  }
+  return vector;
+}
+
+// Combines each aligned group of Width lanes, and gives all of them the result. The whole warp
+// must call it. The order is fixed, so results repeat exactly.
+template <int Width = kWarpSize, typename T, typename Combine>
+__device__ __forceinline__ T warp_reduce(T value, Combine combine) {
+#pragma unroll
+  for (int step = Width / 2; step > 0; step /= 2) {
+    value = combine(value, __shfl_xor_sync(kFullWarp, value, step));
+  }
+  return value;
+}
+
+template <int Width = kWarpSize, typename T>
+__device__ __forceinline__ T warp_sum(T value) {
+  return warp_reduce<Width>(value, [](T a, T b) { return a + b; });
+}
+
+// Ignores NaN, like fmax.
+template <int Width = kWarpSize, typename T>
+__device__ __forceinline__ T warp_max(T value) {
+  return warp_reduce<Width>(value, [](T a, T b) { return max(a, b); });
+}
+
+}  // namespace kernels
