@@ -22,9 +22,9 @@ def file_digest(path: Path) -> str | None:
         return None
 
 
-def write_if_changed(path: Path, text: str) -> None:
+def write_if_changed(path: Path, text: str | bytes) -> None:
     """Replace a file in one step, and not at all if it has this text: ninja goes by its time."""
-    data = text.encode(errors="surrogateescape")
+    data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
     if path.is_file() and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)

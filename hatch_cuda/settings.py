@@ -34,7 +34,9 @@ def read_settings(environ: Mapping[str, str] = os.environ) -> Settings:
     def choice(name: str, *choices: str) -> str:
         value = (text(name) or choices[0]).lower()
         if value not in choices:
-            raise Error(f"{name} has an unknown value", f"it is `{value}`.", suggest(value, choices))
+            raise Error(
+                f"{name} has an unknown value", f"it is `{value}`.", suggest(value, choices)
+            )
         return value
 
     def switch(name: str) -> bool:

@@ -27,9 +27,7 @@ def locate(root: Path, path: str) -> Path:
 
 def find_sources(project: Project) -> dict[str, Sources]:
     return {
-        name: Sources(
-            _files(project.root, name, module), _include_dirs(project.root, name, module)
-        )
+        name: Sources(_files(project.root, name, module), _include_dirs(project.root, name, module))
         for name, module in project.config.modules.items()
     }
 

@@ -71,7 +71,9 @@ def candidates(front_end: Process, root: Path, under_hatch: bool) -> Iterator[Ca
 
 
 def _for_uv(uv: Process, root: Path) -> Iterator[Candidate]:
-    words = [part for word in uv.argv for part in re.split(r"(?<=^--python)=|(?<=^-p)=?(?=.)", word)]
+    words = [
+        part for word in uv.argv for part in re.split(r"(?<=^--python)=|(?<=^-p)=?(?=.)", word)
+    ]
     command = next((w for w in words if w in ("pip", "build", "sync", "run", "add", "tool")), "")
     if command not in ("pip", "build"):
         if command == "tool":
@@ -105,7 +107,10 @@ def _program(process: Process, name: str) -> Path | None:
 
 
 def _active(process: Process) -> Iterator[Candidate]:
-    for variable, why in ("VIRTUAL_ENV", "active venv"), ("CONDA_PREFIX", "active conda environment"):
+    for variable, why in (
+        ("VIRTUAL_ENV", "active venv"),
+        ("CONDA_PREFIX", "active conda environment"),
+    ):
         if prefix := process.environ.get(variable):
             yield Candidate(process.folder / prefix / "bin" / "python", f"the {why}")
 

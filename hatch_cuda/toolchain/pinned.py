@@ -16,7 +16,9 @@ def pinned_toolchain(lock: Lock, prefix: Path) -> Toolchain:
     # An allow-list: CPATH, NVCC_PREPEND_FLAGS, the user's PATH and the like never arrive.
     environ = {"PATH": "tc/bin", "LC_ALL": "C"}
     environ |= {name: value for name, value in os.environ.items() if name.startswith("CCACHE_")}
-    next_step = "set HATCH_CUDA_CACHE to a folder from which programs may run, on glibc 2.28 or newer."
+    next_step = (
+        "set HATCH_CUDA_CACHE to a folder from which programs may run, on glibc 2.28 or newer."
+    )
 
     def present(*folders: str) -> tuple[str, ...]:
         return tuple(f"tc/{folder}" for folder in folders if (prefix / folder).is_dir())

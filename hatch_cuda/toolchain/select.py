@@ -82,7 +82,8 @@ def _with_extras(built_in: Lock, own: Lock) -> Lock:
     extras = tuple(
         package
         for package in own.packages
-        if package.name not in toolchain and not package.name.startswith(("cuda-", "libcu", "libnv"))
+        if package.name not in toolchain
+        and not package.name.startswith(("cuda-", "libcu", "libnv"))
     )
     if not extras:
         return built_in

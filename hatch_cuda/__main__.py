@@ -1,0 +1,3 @@
+from hatch_cuda.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,53 @@
+"""The `hatch-cuda` command.
+
+Each command is a module here with `add_arguments(parser)` and `main(options) -> int`. Only the
+one that is asked for is imported, so that `run` starts quickly.
+"""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from hatch_cuda import console
+
+COMMANDS = {
+    "init": "write the pyproject.toml tables from a setup.py or cpp_extension.load calls",
+    "run": "run a command, serving its uses of torch.utils.cpp_extension",
+    "doctor": "show what is here, what a build would use, and why a module does or does not load",
+    "check": "compare a module's kernels with their references on the GPU",
+    "lock": "pin the toolchain in environment.yml and conda-lock.yml",
+    "fetch": "download the toolchain, for builds without a network",
+    "cache": "show or clean the cache",
+    "matrix": "build wheels that hold binaries for several torch versions",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="hatch-cuda", description="Build PyTorch CUDA kernels with a pinned toolchain."
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    parsers = {
+        name: commands.add_parser(name, help=text, description=text)
+        for name, text in COMMANDS.items()
+    }
+    if not words or words[0] not in COMMANDS:
+        if not parser.parse_args(words).version:
+            parser.error("name a command")
+        from importlib.metadata import version
+
+        print(f"hatch-cuda {version('hatch-cuda')}")
+        return 0
+    command = importlib.import_module(f"{__name__}.{words[0]}")
+    try:
+        with console.exit_on_error():
+            # A command that passes its arguments on to another program reads them itself.
+            if hasattr(command, "parse_arguments"):
+                return int(command.main(command.parse_arguments(parsers[words[0]], words[1:])))
+            command.add_arguments(parsers[words[0]])
+            return int(command.main(parsers[words[0]].parse_args(words[1:])))
+    except KeyboardInterrupt:
+        return 130

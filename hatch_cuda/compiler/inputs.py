@@ -1,0 +1,117 @@
+"""Track the user's files by content.
+
+ninja goes by times, which is not enough: one build folder serves every copy of a project, and
+all files in an sdist have one fixed time. So each output's inputs are recorded with their
+digests, and an output whose record does not match is deleted before ninja looks at it.
+"""
+
+import contextlib
+import functools
+import json
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda.compiler.model import Plan
+from hatch_cuda.files import file_digest, write_if_changed
+
+Inputs = dict[str, str | None]
+"""Digests of files, by their names in the build folder."""
+
+_RECORD = "inputs.json"
+# The build folder's own name stands for the contents of these.
+_FIXED = ("tc/", "cuda/", "torch/", "python/", "modules/", "/usr/include/", "/usr/lib/gcc/")
+
+
+@contextlib.contextmanager
+def tracking(plan: Plan, folder: Path) -> Iterator[dict[str, Inputs]]:
+    """Wrap a run of ninja. Afterwards, the dictionary holds the inputs of each output."""
+    content = functools.cache(lambda name: file_digest(folder / name))
+    before = _discard_stale(plan, folder, content)
+    started = (folder / "build.log").stat().st_mtime_ns
+    found: dict[str, Inputs] = {}
+    try:
+        yield found
+    finally:
+        record = {}
+        for output, names in _dependencies(plan, folder, before):
+            found[output] = {name: content(name) for name in names}
+            # A file that was saved during the build may not be what was compiled.
+            if all(_changed(folder / name) <= started for name in names):
+                record[output] = {"stamp": _stamp(folder / output), "inputs": found[output]}
+        write_if_changed(folder / _RECORD, json.dumps(record))
+
+
+def _discard_stale(
+    plan: Plan, folder: Path, content: Callable[[str], str | None]
+) -> dict[str, Any]:
+    """Return the last build's record."""
+    record: dict[str, Any]
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+    except (OSError, ValueError):
+        record = {}
+    # If this build is killed, the next one finds no record, and so trusts no output.
+    (folder / _RECORD).unlink(missing_ok=True)
+    for output in (*(u.output for u in plan.units), *(lib.output for lib in plan.libraries)):
+        entry = record.get(output)
+        if not (
+            entry
+            and entry["stamp"] == _stamp(folder / output)
+            and all(content(name) == known for name, known in entry["inputs"].items())
+        ):
+            (folder / output).unlink(missing_ok=True)
+            (folder / f"{output}.d").unlink(missing_ok=True)
+    (folder / "build.log").write_bytes(b"")
+    return record
+
+
+def _stamp(path: Path) -> list[int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _changed(path: Path) -> float:
+    try:
+        return path.stat().st_ctime_ns
+    except OSError:
+        return float("inf")
+
+
+def _dependencies(
+    plan: Plan, folder: Path, before: dict[str, Any]
+) -> Iterator[tuple[str, list[str]]]:
+    for library in plan.libraries:
+        if (folder / library.output).is_file():
+            yield library.output, list(library.link_inputs)
+        for unit in library.units:
+            depfile = folder / f"{unit.output}.d"
+            stamp, entry = _stamp(folder / unit.output), before.get(unit.output)
+            if entry and entry["stamp"] == stamp:
+                yield unit.output, list(entry["inputs"])
+            elif stamp and depfile.is_file():
+                names = _read_depfile(depfile)
+                _write_depfile(depfile, unit.output, names)
+                yield unit.output, [name for name in names if not name.startswith(_FIXED)]
+
+
+def _read_depfile(depfile: Path) -> list[str]:
+    text = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition(":")[2]
+    words = re.findall(r"(?:\\[ #]|[^ \t\n])+", text)
+    names = (re.sub(r"\\([ #])|\$(\$)", r"\1\2", w) if "\\" in w or "$" in w else w for w in words)
+    return [name for name in dict.fromkeys(names) if name != os.devnull]
+
+
+def _write_depfile(depfile: Path, output: str, names: list[str]) -> None:
+    """Leave ninja only the names that it reads rightly; the record covers the others.
+
+    It folds `link/..` as if the link were a folder, and stumbles over odd characters.
+    """
+    plain = (name for name in names if re.fullmatch(r"[\w.+/-]+", name, re.ASCII))
+    kept = " \\\n ".join(name for name in plain if "/../" not in name)
+    write_if_changed(depfile, f"{output}: {kept}\n")

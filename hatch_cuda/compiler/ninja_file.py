@@ -1,0 +1,82 @@
+"""The text of build.ninja."""
+
+import re
+import shlex
+from collections.abc import Iterable
+
+from hatch_cuda.compiler.model import Library, Plan
+from hatch_cuda.toolchain.model import Toolchain
+
+_RULES = {"cuda": "nvcc", "c++": "cxx", "c": "cc"}
+
+
+def escape_value(text: str) -> str:
+    return re.sub(r"^ ", "$ ", text.replace("$", "$$"))
+
+
+def escape_path(path: str) -> str:
+    return re.sub(r"[$ :]", r"$\g<0>", path)
+
+
+def _words(words: Iterable[str]) -> str:
+    return escape_value(shlex.join(words))
+
+
+def render_ninja(plan: Plan) -> str:
+    """Return build.ninja for `plan`, reading neither disk nor environment."""
+    lines = ["# Written by hatch-cuda. `ninja -v` in this folder repeats the build.", ""]
+    lines += _rules(plan.toolchain)
+    for library in plan.libraries:
+        lines += _library(library)
+    return "\n".join(lines)
+
+
+def _rules(toolchain: Toolchain) -> list[str]:
+    cache = ""
+    if toolchain.ccache:
+        # ccache's default mode returns stale objects after an edit to nvcc's host-only code.
+        check = f"CCACHE_COMPILERCHECK=string:{toolchain.identity}"
+        cache = f"CCACHE_DIR=ccache CCACHE_DEPEND=1 {check} {toolchain.ccache} "
+    nvcc = _words([toolchain.nvcc, "-ccbin", toolchain.ccbin])
+    compilers = {
+        # nvcc would hand the source's real path to a shell, and hash it into symbol names.
+        "nvcc": f"{nvcc} $flags -include $in -x cu /dev/null",
+        "cxx": f"{_words(toolchain.cxx)} $flags $in",
+        "cc": f"{_words(toolchain.cc)} $flags -x c $in",
+    }
+    lines = []
+    for rule, command in compilers.items():
+        lines += [
+            f"rule {rule}",
+            f"  command = TMPDIR=. {cache}{command} -MD -MF $out.d -MT $out -c -o $out",
+            "  depfile = $out.d",
+            "  description = $in",
+            "",
+        ]
+    linkers = {"device_link": f"{nvcc} -dlink --objdir-as-tempdir", "link": _words(toolchain.cxx)}
+    for rule, command in linkers.items():
+        lines += [
+            f"rule {rule}",
+            f"  command = TMPDIR=. {command} $in $flags -o $out",
+            "  description = linking $module",
+            "",
+        ]
+    return lines
+
+
+def _library(library: Library) -> list[str]:
+    def edge(output: str, rule: str, inputs: Iterable[str], flags: Iterable[str]) -> list[str]:
+        names = " ".join(map(escape_path, inputs))
+        return [f"build {escape_path(output)}: {rule} {names}", f"  flags = {_words(flags)}"]
+
+    lines = []
+    for unit in library.units:
+        lines += edge(unit.output, _RULES[unit.language], [unit.source], unit.flags)
+    objects = [unit.output for unit in library.units]
+    module = f"  module = {escape_value(library.module)}"
+    if library.device_link_flags is not None:
+        device = [unit.output for unit in library.units if unit.language == "cuda"]
+        objects.append(f"{library.output}.device.o")
+        lines += [*edge(objects[-1], "device_link", device, library.device_link_flags), module]
+    inputs = [*objects, "|", *library.link_inputs] if library.link_inputs else objects
+    return [*lines, *edge(library.output, "link", inputs, library.link_flags), module, ""]

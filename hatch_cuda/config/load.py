@@ -1,0 +1,35 @@
+"""Read a project from its folder. The hook gets the same from Hatchling instead."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from packaging.utils import canonicalize_name
+
+from hatch_cuda.config.model import Project
+from hatch_cuda.config.parse import parse_config
+from hatch_cuda.errors import Error
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+
+def read_pyproject(root: Path) -> dict[str, Any]:
+    file = root / "pyproject.toml"
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8"))
+    except FileNotFoundError:
+        next_step = "go to the project's folder, or write one with `hatch-cuda init`."
+        raise Error(f"cannot read {file}", "it does not exist.", next_step) from None
+    except ValueError as error:
+        next_step = "mend the file, and save it as UTF-8 without a byte order mark."
+        raise Error(f"cannot read {file}", f"{error}.", next_step) from None
+
+
+def load_project(root: Path) -> Project:
+    root = root.resolve()
+    pyproject = read_pyproject(root)
+    name = str(pyproject.get("project", {}).get("name", root.name))
+    return Project(canonicalize_name(name), root, parse_config(pyproject))

@@ -1,0 +1,40 @@
+"""What an sdist must carry for its wheel to build."""
+
+import os
+from pathlib import Path
+
+from hatch_cuda import console
+from hatch_cuda.compiler.flags import read_flags
+from hatch_cuda.config.includes import reachable
+from hatch_cuda.config.model import Project
+from hatch_cuda.config.sources import HEADER_SUFFIXES, find_sources, locate
+from hatch_cuda.toolchain.select import DEFAULT_LOCK
+
+
+def build_inputs(project: Project) -> dict[Path, str]:
+    """Return the files that a build reads, and their paths in the sdist."""
+    root = project.root
+    files = {lock for lock in [locate(root, project.config.lock or DEFAULT_LOCK)] if lock.is_file()}
+    for name, sources in find_sources(project).items():
+        flags = read_flags(name, project.config.modules[name], root)
+        folders = [*sources.include_dirs]
+        starts = [*sources.files]
+        for compiler in flags.cxx, flags.nvcc:
+            folders += (
+                folder for _, folder in compiler.include_dirs if folder.is_relative_to(root)
+            )
+            starts += (file for file in compiler.forced_includes if isinstance(file, Path))
+        files |= reachable(starts, folders)
+        files |= {path for flag, path in flags.link if path and not flag and path.is_file()}
+        # An include that a macro names is not seen, and an empty folder would not arrive.
+        for folder in folders:
+            if root in folder.parents:
+                files |= {
+                    p for p in folder.rglob("*") if p.suffix in HEADER_SUFFIXES and p.is_file()
+                }
+    if outside := sorted(file for file in files if not file.is_relative_to(root)):
+        console.warn(
+            f"the sdist will not build by itself: {os.path.relpath(outside[0], root)} "
+            "lies outside the project's folder"
+        )
+    return {file: file.relative_to(root).as_posix() for file in sorted(files - set(outside))}

@@ -1,0 +1,107 @@
+"""Lay built modules out as the packages that go into a wheel."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda import runtime
+from hatch_cuda.bindings import python
+from hatch_cuda.compiler.inputs import Inputs
+from hatch_cuda.compiler.model import Library
+from hatch_cuda.config.model import Project
+from hatch_cuda.files import digest, write_if_changed
+from hatch_cuda.package.audit import Elf
+from hatch_cuda.package.tags import platform_tag
+from hatch_cuda.target.discover import OLDEST_STABLE_ABI, Target
+from hatch_cuda.toolchain.model import Toolchain
+
+MANIFEST_FORMAT = 1
+
+_RUNTIME = ("_advice.py", "_fit.py", "_gpus.py", "_loader.py")
+_OPERATOR_RUNTIME = ("_autograd.py", "_operators.py")
+
+
+@dataclass(frozen=True)
+class Binary:
+    """One build of one module."""
+
+    library: Library
+    declared: bool
+    target: Target
+    toolchain: Toolchain
+    elf: Elf
+    content: bytes
+    inputs: Inputs
+    """The user's files that went into it, by their names in the build folder."""
+    links: Mapping[str, Path]
+    """Where those names lead."""
+
+    @property
+    def file(self) -> str:
+        """Return its place in the module's package, which no other target's build shares."""
+        torch = self.target.torch
+        fits = "stable" if self.declared else f"torch{torch.version.partition('+')[0]}"
+        abi = "" if torch.cxx11_abi else "-cxx98"
+        return f"{fits}-cuda{torch.cuda}{abi}/{Path(self.library.output).name}"
+
+
+def manifest_entry(binary: Binary) -> dict[str, Any]:
+    torch, toolchain = binary.target.torch, binary.toolchain
+    return {
+        "file": binary.file,
+        "kind": "extension" if binary.elf.init_functions and not binary.declared else "library",
+        "mapped_size": binary.elf.mapped_size,
+        "torch": torch.version,
+        "torch_git": torch.git_version,
+        "stable_abi": OLDEST_STABLE_ABI if binary.declared else None,
+        "cuda": torch.cuda,
+        "cxx11_abi": torch.cxx11_abi,
+        "python": None if binary.declared else binary.target.python.suffix,
+        "archs": [str(arch) for arch in binary.library.archs],
+        "toolchain": {
+            "nvcc": toolchain.nvcc_version,
+            "gcc": toolchain.gcc_version,
+            "lock": toolchain.identity if toolchain.packages else None,
+        },
+        "sources": digest(*sorted(i for i in binary.inputs.items() if not i[0].startswith("/"))),
+    }
+
+
+def stage(
+    project: Project, binaries: Sequence[Binary], folder: Path, skipped: str | None = None
+) -> dict[Path, str]:
+    """Write each module's package under `folder`, and return the files' paths in the wheel.
+
+    `skipped` says why there are no binaries.
+    """
+    files: list[Path] = []
+    for name, module in project.config.modules.items():
+        package = folder.joinpath(*name.split("."))
+        own = [binary for binary in binaries if binary.library.module == name]
+        manifest = {
+            "format": MANIFEST_FORMAT,
+            "module": name,
+            "project": project.name,
+            "builds": [manifest_entry(binary) for binary in own],
+            "skipped": skipped,
+        }
+        texts = {
+            file: Path(runtime.__file__).with_name(file).read_text(encoding="utf-8")
+            for file in _RUNTIME + (_OPERATOR_RUNTIME if module.ops else ())
+        }
+        texts["__init__.py"] = python.generate(project.name, name, module)
+        texts["manifest.json"] = json.dumps(manifest, indent=2) + "\n"
+        for binary in own:
+            write_if_changed(package / binary.file, binary.content)
+        for file, text in texts.items():
+            write_if_changed(package / file, text)
+        files += (package / file for file in (*texts, *(binary.file for binary in own)))
+    return {file: file.relative_to(folder).as_posix() for file in sorted(files)}
+
+
+def wheel_tag(binaries: Sequence[Binary]) -> str:
+    """Declared operators use no Python C API, so they fit every Python that torch 2.10 does."""
+    pythons = [binary.target.python.tag for binary in binaries if not binary.declared]
+    return f"{pythons[0] if pythons else 'cp310-abi3'}-{platform_tag(b.elf for b in binaries)}"

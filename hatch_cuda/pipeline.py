@@ -1,0 +1,135 @@
+"""The way from a project and a target to checked binaries. The hook and the commands call it."""
+
+import os
+import time
+from pathlib import Path
+
+from hatch_cuda import console
+from hatch_cuda.compiler import diagnostics, inputs, workspace
+from hatch_cuda.compiler.flags import read_flags
+from hatch_cuda.compiler.jobs import count_jobs
+from hatch_cuda.compiler.model import Plan
+from hatch_cuda.compiler.plan import Request, make_plan, request_archs
+from hatch_cuda.compiler.run import run_ninja
+from hatch_cuda.config.model import Project
+from hatch_cuda.config.sources import find_sources
+from hatch_cuda.errors import Error
+from hatch_cuda.files import digest, locked
+from hatch_cuda.package.audit import audit, read_elf
+from hatch_cuda.package.stage import Binary
+from hatch_cuda.runtime import _gpus
+from hatch_cuda.settings import Settings
+from hatch_cuda.target.archs import ArchList, Capability, describe_archs, parse_archs
+from hatch_cuda.target.discover import Target, check_target
+from hatch_cuda.toolchain.install import install
+from hatch_cuda.toolchain.model import Toolchain
+from hatch_cuda.toolchain.pinned import pinned_toolchain
+from hatch_cuda.toolchain.select import select_lock
+from hatch_cuda.toolchain.system import system_toolchain
+
+# What would steer another build tool, and so what people expect to have an effect.
+_IGNORED = (
+    "CC",
+    "CXX",
+    "CUDA_HOME",
+    "CFLAGS",
+    "CXXFLAGS",
+    "LDFLAGS",
+    "CPATH",
+    "NVCC_PREPEND_FLAGS",
+)
+
+
+def build(
+    project: Project, target: Target, settings: Settings, *, native: bool = False
+) -> list[Binary]:
+    """Build every module. `native` makes the GPUs present the default architectures."""
+    plan = plan_build(project, target, settings, native=native)
+    return run_plan(plan, project, target, settings)
+
+
+def plan_build(
+    project: Project, target: Target, settings: Settings, *, native: bool = False
+) -> Plan:
+    # Whatever can be wrong in the project is found before anything is downloaded.
+    sources = find_sources(project)
+    modules = project.config.modules
+    flags = {name: read_flags(name, module, project.root) for name, module in modules.items()}
+    override = arch_override(settings)
+    archs = {name: request_archs(project, name, flags[name], override, native) for name in modules}
+    check_target(target, project.config)
+    console.say(f"building for {target}")
+    toolchain = find_toolchain(project, target, settings)
+    ignored = [name for name in _IGNORED if os.environ.get(name) and toolchain.packages]
+    console.say(f"using {toolchain}" + (f"; ignoring {', '.join(ignored)}" if ignored else ""))
+    gpus = [Capability(*gpu) for gpu in _gpus.find_gpus().capabilities]
+    plan = make_plan(Request(project, sources, flags, archs, gpus, target, toolchain, settings))
+    if plan.notes:
+        console.say("; ".join(plan.notes))
+    return plan
+
+
+def arch_override(settings: Settings) -> ArchList | None:
+    try:
+        return parse_archs(settings.archs) if settings.archs else None
+    except ValueError as error:
+        raise Error(
+            f"cannot read TORCH_CUDA_ARCH_LIST={settings.archs}",
+            f"{error}.",
+            'set it like "8.0;8.6;9.0+PTX" or "native", or unset it.',
+        ) from None
+
+
+def find_toolchain(project: Project, target: Target, settings: Settings) -> Toolchain:
+    if settings.system_toolchain:
+        return system_toolchain(target.torch)
+    lock, notes = select_lock(project, target.torch)
+    for note in notes:
+        console.say(note)
+    return pinned_toolchain(lock, install(lock, settings))
+
+
+def build_folder(plan: Plan, project: Project, target: Target, settings: Settings) -> Path:
+    """Name the folder by no path: front ends copy projects to, and install torch in, new ones."""
+    torch, python = target.torch, target.python
+    key = digest(
+        (torch.version, torch.git_version, torch.cuda, torch.cxx11_abi),
+        (python.version, python.suffix),
+        plan.toolchain.identity,
+    )
+    return settings.cache / "builds" / f"{project.name}-{key}"
+
+
+def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -> list[Binary]:
+    started = time.monotonic()
+    folder = build_folder(plan, project, target, settings)
+    by_archs: dict[str, list[str]] = {}
+    for library in plan.libraries:
+        by_archs.setdefault(describe_archs(library.archs), []).append(library.module)
+    for archs, names in by_archs.items():
+        console.say(f"compiling {', '.join(names)}" + (f" for {archs}" if archs else ""))
+    binaries = []
+    with locked(folder.with_name(f"{folder.name}.lock"), f"building {project.name}") as lock:
+        workspace.prepare(plan, folder, settings.cache / "objects")
+        with inputs.tracking(plan, folder) as found:
+            succeeded = run_ninja(plan, folder, count_jobs(settings), settings.verbose, lock)
+        if not succeeded:
+            raise diagnostics.explain(plan, project, target, folder)
+        for library in plan.libraries:
+            module = project.config.modules[library.module]
+            elf = read_elf(folder / library.output)
+            audit(library.module, module, elf)
+            outputs = (library.output, *(unit.output for unit in library.units))
+            binary = Binary(
+                library=library,
+                declared=bool(module.ops),
+                target=target,
+                toolchain=plan.toolchain,
+                elf=elf,
+                content=(folder / library.output).read_bytes(),
+                inputs={name: known for out in outputs for name, known in found[out].items()},
+                links=plan.links,
+            )
+            binaries.append(binary)
+    console.say(f"built in {time.monotonic() - started:.1f} s; log and build.ninja in {folder}")
+    return binaries

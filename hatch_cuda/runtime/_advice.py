@@ -1,0 +1,57 @@
+"""The command that rebuilds an installed project for this process."""
+
+import contextlib
+import json
+import shlex
+import sys
+import urllib.parse
+from collections.abc import Sequence
+
+from ._fit import Build, Process, binary_mismatch, dotted, pair
+
+
+def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
+    command = rebuild_command(project)
+    if process.cuda is None:
+        return f"install a CUDA build of torch, then rebuild it: `{command}`"
+    driver = process.gpus.driver
+    if driver and process.gpus.capabilities and driver[0] < pair(process.cuda)[0]:
+        return (
+            f"update the NVIDIA driver to one for CUDA {process.cuda}, or install a torch built "
+            f"for CUDA {driver[0]} and rebuild it: `{command}`"
+        )
+    floors = [build["stable_abi"] for build in builds if build["stable_abi"]]
+    if floors and all(binary_mismatch(build, process) for build in builds):
+        return f"upgrade torch to {min(floors, key=pair)} or newer."
+    if process.gpus.capabilities:
+        archs = ";".join(map(dotted, sorted(set(process.gpus.capabilities))))
+        command = f"TORCH_CUDA_ARCH_LIST={shlex.quote(archs)} {command}"
+    return f"rebuild it: `{command}`"
+
+
+def rebuild_command(project: str) -> str:
+    """Installers keep the wheels that they build, so the command must bypass that cache."""
+    import importlib.metadata  # slow to import, and needed only when something is wrong
+
+    source, installer = ["--no-binary", project, project], ""
+    with contextlib.suppress(importlib.metadata.PackageNotFoundError, ValueError, KeyError):
+        distribution = importlib.metadata.distribution(project)
+        installer = distribution.read_text("INSTALLER") or ""
+        source[-1] += f"=={distribution.version}"
+        origin = json.loads(distribution.read_text("direct_url.json") or "")
+        url, vcs = origin["url"], origin.get("vcs_info")
+        inside = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        if vcs:
+            source = [f"{vcs['vcs']}+{url}@{vcs['commit_id']}{inside}"]
+        elif url.endswith(".whl"):
+            source = [f"./SOURCE_FOLDER_OF_{project}"]
+        elif url.startswith("file://") and not inside:
+            editable = origin.get("dir_info", {}).get("editable")
+            source = [*(["-e"] if editable else []), urllib.parse.unquote(url[len("file://") :])]
+        else:
+            source = [url + inside]
+    if installer.strip() == "uv":
+        install = ["uv", "pip", "install", "--python", sys.executable, "--reinstall", "--no-cache"]
+    else:
+        install = [sys.executable, "-m", "pip", "install", "--force-reinstall", "--no-cache-dir"]
+    return shlex.join([*install, "--no-deps", *source])

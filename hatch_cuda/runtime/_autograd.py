@@ -1,0 +1,147 @@
+"""Autograd for declared operators. Arguments travel as one complete tuple, in schema order."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch.autograd import forward_ad
+
+Function = Callable[..., Any]
+
+
+def by_position(op: Any, function: Function) -> Function:
+    """Let `function`, which has `op`'s signature, take its keyword-only arguments by position."""
+    names = [argument.name for argument in op._schema.arguments if argument.kwarg_only]
+    if not names:
+        return function
+    cut = -len(names)
+    return lambda *args: function(*args[:cut], **dict(zip(names, args[cut:], strict=True)))
+
+
+def track(
+    op: Any, reference: Function, backward: Function | bool, setup_context: Function | None
+) -> Callable[[tuple[Any, ...]], Any]:
+    """Return a function that runs `op` and records it for autograd.
+
+    `backward` is the user's function, True to differentiate the reference, or False for none.
+    """
+    arguments = op._schema.arguments
+    mutable = [n for n, a in enumerate(arguments) if a.alias_info and a.alias_info.is_write]
+    dispatch = by_position(op, op)
+    below_autograd = torch._C._AutoDispatchBelowAutograd
+    grad_enabled, any_requires_grad = torch.is_grad_enabled, torch._C._any_requires_grad
+
+    def run(args: tuple[Any, ...]) -> Any:
+        with below_autograd():
+            result = dispatch(*args)
+        for index in mutable:
+            if args[index] is not None:
+                torch.autograd.graph.increment_version(args[index])
+        return result
+
+    apply = None
+    if backward is True:
+        apply = _through_reference(op, run, reference, mutable)
+    elif backward is not False:
+        apply = _through_formula(op, run, backward, setup_context)
+    # With no result to carry it, any argument's gradient would be lost.
+    loses_gradients = apply is not None and not op._schema.returns
+
+    def tracked(args: tuple[Any, ...]) -> Any:
+        if grad_enabled() and any_requires_grad(*args):
+            for index in mutable:
+                if args[index] is not None and (loses_gradients or args[index].requires_grad):
+                    raise RuntimeError(
+                        f"{op.name()} changes `{arguments[index].name}` in place, which autograd "
+                        "cannot follow; call it under torch.no_grad(), or on detached tensors"
+                    )
+        elif forward_ad._current_level < 0:  # forward mode must fail, not lose its tangents
+            return run(args)
+        return apply(*args) if apply else run(args)
+
+    return tracked
+
+
+def _function(op: Any, forward: Function, backward: Function) -> Function:
+    members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
+    function: Any = type(op.name().replace("::", "_"), (torch.autograd.Function,), members)
+    # Function.apply spends microseconds on preparing for transforms, which seldom are active.
+    direct = super(torch.autograd.Function, function).apply  # type: ignore[misc]
+    transformed = torch._C._are_functorch_transforms_active
+    return lambda *args: function.apply(*args) if transformed() else direct(*args)
+
+
+def _tensor_positions(op: Any) -> list[int]:
+    return [n for n, argument in enumerate(op._schema.arguments) if "Tensor" in str(argument.type)]
+
+
+def _through_formula(
+    op: Any, run: Function, backward: Function, setup_context: Function | None
+) -> Function:
+    names = [argument.name for argument in op._schema.arguments]
+    positional = sum(not argument.kwarg_only for argument in op._schema.arguments)
+    tensors = _tensor_positions(op)
+    others = [(n, name) for n, name in enumerate(names) if n not in tensors]
+
+    def forward(ctx: Any, *args: Any) -> Any:
+        output = run(args)
+        if setup_context is None:
+            ctx.save_for_backward(*[args[n] for n in tensors])
+            vars(ctx).update({name: args[n] for n, name in others})
+        elif positional == len(args):
+            setup_context(ctx, args, output)
+        else:
+            named = dict(zip(names[positional:], args[positional:], strict=True))
+            setup_context(
+                ctx=ctx, inputs=args[:positional], keyword_only_inputs=named, output=output
+            )
+        return output
+
+    def padded(ctx: Any, *grads: Any) -> tuple[Any, ...]:
+        result = backward(ctx, *grads)
+        found = tuple(result) if isinstance(result, tuple | list) else (result,)
+        # Trailing arguments that are no tensors need no None.
+        return found + (None,) * (len(names) - len(found)) if len(found) > tensors[-1] else found
+
+    return _function(op, forward, padded)
+
+
+def _through_reference(
+    op: Any, run: Function, reference: Function, mutable: Sequence[int]
+) -> Function:
+    tensors = _tensor_positions(op)
+
+    def fresh(args: Sequence[Any]) -> list[Any]:
+        return [v.clone() if n in mutable and v is not None else v for n, v in enumerate(args)]
+
+    def forward(ctx: Any, *args: Any) -> Any:
+        before = fresh(args) if mutable else args
+        ctx.save_for_backward(*[before[n] for n in tensors])
+        ctx.others = [None if n in tensors else value for n, value in enumerate(args)]
+        return run(args)
+
+    def backward(ctx: Any, *grads: Any) -> tuple[Any, ...]:
+        args = list(ctx.others)
+        for n, tensor in zip(tensors, ctx.saved_tensors, strict=True):
+            args[n] = tensor
+        wanted = [n for n in tensors if ctx.needs_input_grad[n]]
+        with torch.enable_grad(), torch._C._DisableAutocast():
+            # A view of its own keeps each argument's share apart, even if two are one tensor.
+            for n in wanted:
+                args[n] = args[n].view_as(args[n])
+            result = reference(*fresh(args))
+        results = result if len(grads) > 1 else (result,)
+        used = [n for n, value in enumerate(results) if getattr(value, "requires_grad", False)]
+        found: dict[int, Any] = {}
+        if used:
+            gradients = torch.autograd.grad(
+                [results[n] for n in used],
+                [args[n] for n in wanted],
+                [grads[n] for n in used],
+                create_graph=torch.is_grad_enabled(),
+                allow_unused=True,
+            )
+            found = dict(zip(wanted, gradients, strict=True))
+        return tuple(found.get(n) for n in range(len(args)))
+
+    return _function(op, forward, backward)

@@ -1,0 +1,36 @@
+import os
+
+import hypothesis
+import pytest
+from support import build, copy_project
+
+from hatch_cuda.runtime._gpus import find_gpus
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+GPUS = find_gpus().capabilities
+# One architecture. All tests share the user's cache, and so one toolchain.
+os.environ["TORCH_CUDA_ARCH_LIST"] = "{}.{}".format(*GPUS[0]) if GPUS else "9.0"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not GPUS:
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture
+def plain(tmp_path):
+    """A copy of the quickest project: a .cpp, a .cu, a header and a reference."""
+    return copy_project("plain", tmp_path / "plain")
+
+
+def _wheel_fixture(name):
+    @pytest.fixture(scope="session", name=f"{name}_wheel")
+    def wheel(tmp_path_factory):
+        return build(copy_project(name, tmp_path_factory.mktemp(name) / name))
+
+    return wheel
+
+
+plain_wheel, bound_wheel, declared_wheel = map(_wheel_fixture, ("plain", "bound", "declared"))

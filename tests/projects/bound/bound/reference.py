@@ -1,0 +1,6 @@
+def answer():
+    return 42
+
+
+def shift(x):
+    return x + 42

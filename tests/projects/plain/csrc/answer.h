@@ -1,0 +1,5 @@
+#pragma once
+
+constexpr int kAnswer = 42;
+
+int answer();
