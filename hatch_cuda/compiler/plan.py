@@ -81,9 +81,10 @@ class _ModulePlanner:
         self.torch = (
             torch_flags.declared_operators(request.target)
             if self.operators
-            else torch_flags.own_bindings(name, request.target)
+            else torch_flags.own_bindings(name, request.target, self.sources)
         )
-        self.notes += self.flags.notes
+        self.notes += (*self.flags.notes, *self.torch.notes)
+        self.files |= self.torch.files
         self.archs = self.choose_archs()
 
     def choose_archs(self) -> tuple[Arch, ...]:
@@ -160,6 +161,7 @@ class _ModulePlanner:
             flags += ["-g"] if debug else []
         if language != "c":
             flags.append(self.standard(user, cuda))
+            flags += (word for name in self.torch.preludes for word in ("-include", name))
         flags += self.include_flags(user)
         other = _last_level(user.other) if cuda else user.other
         return (*flags, *other)

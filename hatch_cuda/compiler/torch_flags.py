@@ -1,8 +1,9 @@
 """What compiling and linking against a torch takes, for each kind of module."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from hatch_cuda.config.sources import Sources
 from hatch_cuda.target.discover import OLDEST_STABLE_ABI, Target
 
 # Sources written for torch.utils.cpp_extension rely on these to keep at::Half unambiguous.
@@ -24,6 +25,11 @@ class TorchFlags:
     host_flags: tuple[str, ...]
     link_flags: tuple[str, ...]
     suffix: str
+    files: dict[str, str] = field(default_factory=dict)
+    """Headers to write into the build folder, by name."""
+    preludes: tuple[str, ...] = ()
+    """Those of them that every C++ and CUDA source includes first."""
+    notes: tuple[str, ...] = ()
 
 
 def torch_links(target: Target) -> dict[str, Path]:
@@ -39,7 +45,7 @@ def torch_links(target: Target) -> dict[str, Path]:
     return links
 
 
-def own_bindings(name: str, target: Target) -> TorchFlags:
+def own_bindings(name: str, target: Target, sources: Sources) -> TorchFlags:
     """Return the settings that sources with pybind11 or TORCH_LIBRARY bindings expect."""
     torch = target.torch
     macros = {

@@ -100,6 +100,13 @@ class Module:
             "A Python module with the same functions, imported where the binary cannot run."
         ),
     )
+    loader: bool = field(
+        default=True,
+        metadata=_doc(
+            "`false` puts the bare binary where setuptools would, for code that loads it by its "
+            "path. Nothing then checks at import that it fits."
+        ),
+    )
     ops: dict[str, Operator] = field(
         default_factory=dict,
         metadata=_doc("Declared operators. Without any, the sources bring their own bindings."),

@@ -15,7 +15,7 @@ from hatch_cuda.errors import Error, suggest
 def check_references(
     project: Project, packaged: Mapping[str, Path], requirements: Collection[str]
 ) -> None:
-    """`packaged` maps paths in the wheel to files; `requirements` are the project's dependencies."""
+    """`packaged` maps paths in the wheel to files; `requirements` are its dependencies."""
     modules = {
         path.removesuffix(".py").removesuffix("/__init__").replace("/", "."): file
         for path, file in packaged.items()

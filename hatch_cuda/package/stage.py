@@ -80,6 +80,11 @@ def stage(
     for name, module in project.config.modules.items():
         package = folder.joinpath(*name.split("."))
         own = [binary for binary in binaries if binary.library.module == name]
+        if not module.loader:
+            (binary,) = own
+            files.append(package.with_name(Path(binary.file).name))
+            write_if_changed(files[-1], binary.content)
+            continue
         manifest = {
             "format": MANIFEST_FORMAT,
             "module": name,
