@@ -1,8 +1,9 @@
 import os
+import sys
 
 import hypothesis
 import pytest
-from support import build, copy_project
+from support import ROOT, build, copy_project, run
 
 from hatch_cuda.runtime._gpus import find_gpus
 
@@ -34,3 +35,11 @@ def _wheel_fixture(name):
 
 
 plain_wheel, bound_wheel, declared_wheel = map(_wheel_fixture, ("plain", "bound", "declared"))
+
+
+@pytest.fixture(scope="session")
+def hook_wheel(tmp_path_factory):
+    """hatch-cuda's own wheel, for front ends that isolate the build."""
+    folder = tmp_path_factory.mktemp("hook")
+    run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
+    return next(folder.glob("*.whl"))

@@ -1,5 +1,6 @@
 """Build, install and import the tiny projects in `projects/` as a user would."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -91,13 +92,20 @@ def fake_gpus(package, *capabilities, driver=(13, 0)):
 
 def fake_torch(folder, version="2.11.0+cu130", cuda="13.0", hip=None, cxx11_abi=True):
     """Write a torch that imports at once, for the loader, and return the folder for the path."""
+    (cudart,) = (
+        Path(importlib.util.find_spec("torch").origin)
+        .parents[1]
+        .glob("nvidia/*/lib/libcudart.so.*")
+    )
     (folder / "torch").mkdir(parents=True, exist_ok=True)
     (folder / "torch/version.py").write_text(
         f"__version__ = {version!r}\ncuda = {cuda!r}\nhip = {hip!r}\ngit_version = 'fake'\n"
     )
     (folder / "torch/__init__.py").write_text(
+        "import ctypes\n"
         "from . import version\n"
         "from .version import __version__\n"
         f"compiled_with_cxx11_abi = lambda: {cxx11_abi}\n"
+        f"ctypes.CDLL({str(cudart)!r})\n"
     )
     return folder

@@ -1,0 +1,126 @@
+"""Each mistake ends in cause and next step, with no traceback and no wheel."""
+
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import append, build, build_error, copy_project, edit, fake_torch, run, try_build
+
+from hatch_cuda.toolchain.lockfile import BUILT_IN
+
+
+@pytest.fixture
+def empty_cache(tmp_path):
+    """These mistakes must be found before anything is downloaded."""
+    yield {"HATCH_CUDA_CACHE": tmp_path / "cache", "HATCH_CUDA_OFFLINE": 1}
+    assert not (tmp_path / "cache").exists()
+
+
+def python_with(tmp_path, **torch):
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    fake_torch(next(tmp_path.glob("venv/lib/*/site-packages")), **torch)
+    return {"HATCH_CUDA_PYTHON": tmp_path / "venv"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("sources =", "source =", "did you mean `sources`?"),
+        ("csrc/*.cu", "src/*.cu", "no source file matches `src/*.cu`"),
+        ('"plain.reference"', '"plain.refrence"', "did you mean `plain.reference`?"),
+        ("hooks.cuda]", 'hooks.cuda]\narchs = ["8.0"]', "move it to [tool.cuda-kernels]"),
+        ("reference =", 'nvcc-flags = ["-o`id`"]\nreference =', "with '-o`id`'"),
+        ("hooks.cuda]", 'hooks.cuda]\n[tool.cuda-kernels]\ntorch = ">=99"', "asks for >=99"),
+    ],
+)
+def test_mistake_in_pyproject(plain, empty_cache, old, new, expected):
+    edit(plain / "pyproject.toml", old, new)
+    assert expected in build_error(plain, empty_cache)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("(Tensor x) ->", "(Tensor x ->", "ops.copy.schema`"),
+        ("reference:copy", "reference:cpy", "did you mean `copy`?"),
+    ],
+)
+def test_mistake_in_an_operator(tmp_path, empty_cache, old, new, expected):
+    project = copy_project("declared", tmp_path / "project")
+    edit(project / "pyproject.toml", old, new)
+    assert expected in build_error(project, empty_cache)
+
+
+def test_explicit_lock_for_the_wrong_cuda(plain, empty_cache):
+    shutil.copy(BUILT_IN / "cuda-12.4.yml", plain / "old.yml")
+    append(plain / "pyproject.toml", '[tool.cuda-kernels]\nlock = "old.yml"')
+    message = build_error(plain, empty_cache)
+    assert "its nvcc is 12.4" in message and "hatch-cuda lock --cuda 13.0" in message
+
+
+@pytest.mark.parametrize(
+    ("torch", "expected"),
+    [
+        ({"version": "1.13.1+cu117", "cuda": "11.7"}, 'pip install --upgrade "torch>=2.1"'),
+        ({"version": "2.4.0+cu118", "cuda": "11.8"}, "needs 12.1 or newer"),
+        ({"version": "2.30.0", "cuda": "99.0"}, "there are locks for 12.1"),
+    ],
+)
+def test_torch_that_cannot_be_built_for(plain, tmp_path, empty_cache, torch, expected):
+    assert expected in build_error(plain, empty_cache | python_with(tmp_path, **torch))
+
+
+@pytest.mark.parametrize(("hip", "kind"), [(None, "CPU-only"), ("6.2", "ROCm")])
+def test_torch_without_cuda_gets_the_reference_or_an_error(plain, tmp_path, empty_cache, hip, kind):
+    env = empty_cache | python_with(tmp_path, version="2.11.0", cuda=None, hip=hip)
+    assert kind in try_build(plain, env).stdout
+    assert [wheel.name for wheel in plain.glob("dist/*")] == ["plain-1.0-py2.py3-none-any.whl"]
+    assert "`require`" in build_error(plain, env | {"HATCH_CUDA_BUILD": "require"})
+    edit(plain / "pyproject.toml", 'reference = "plain.reference"', "")
+    assert "install a CUDA build" in build_error(plain, env)
+
+
+def test_reference_build_needs_neither_torch_nor_toolchain(plain, empty_cache):
+    env = empty_cache | {"HATCH_CUDA_BUILD": "reference", "HATCH_CUDA_PYTHON": "none"}
+    assert build(plain, env).name.endswith("-none-any.whl")
+
+
+@pytest.mark.parametrize(
+    ("env", "expected"),
+    [
+        ({"TORCH_CUDA_ARCH_LIST": "cpu"}, "`cpu` is not a GPU architecture"),
+        ({"HATCH_CUDA_BUILD": "requir"}, "did you mean `require`?"),
+        ({"HATCH_CUDA_PYTHON": "/no/python"}, "set it to the path of a Python"),
+    ],
+)
+def test_mistake_in_a_variable(plain, empty_cache, env, expected):
+    assert expected in build_error(plain, empty_cache | env)
+
+
+@pytest.mark.parametrize("file", ["answer.cu", "answer.cpp"])
+def test_compile_error_leads_with_the_first_error(plain, file):
+    source = plain / "csrc" / file
+    append(source, '#warning "error: not this"\nint a = first_mistake;\nint b = second_mistake;')
+    message = build_error(plain)
+    line = len(source.read_text().splitlines()) - 1
+    assert re.match(rf"cannot compile csrc/{file}\n  cause: csrc/{file}[:(]{line}\b", message)
+    assert "first_mistake" in message and "second_mistake" not in message
+    assert "second_mistake" in Path(re.search(r"Full log: (.+)", message)[1]).read_text()
+
+
+def test_source_left_out_names_the_symbol(plain):
+    edit(plain / "pyproject.toml", ', "csrc/*.cu"', "")
+    assert "nothing defines answer()" in build_error(plain)
+
+
+def test_module_name_in_the_source_differs(plain):
+    edit(plain / "csrc/answer.cpp", "JOIN(PyInit_, TORCH_EXTENSION_NAME)", "PyInit_other")
+    assert re.search(r"module `other`, but .* calls it `_C`", build_error(plain))
+
+
+def test_operator_without_a_kernel_shows_the_signature(tmp_path):
+    project = copy_project("declared", tmp_path / "project")
+    (project / "csrc/ops.cu").write_text("")
+    assert "Tensor ops::scale_add(const torch::stable::Tensor& /*x*/" in build_error(project)

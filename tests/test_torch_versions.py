@@ -1,0 +1,51 @@
+"""Other versions of torch and Python. Each is a download of gigabytes."""
+
+import functools
+
+import pytest
+from environments import torch_venv
+from support import append, build, copy_project, python, unpack
+
+pytestmark = pytest.mark.slow
+
+TARGETS = {
+    "2.1": ("torch==2.1.2", "3.10"),
+    "2.6": ("torch==2.6.0", "3.11"),
+    "2.11": ("torch==2.11.0", "3.12"),
+    "newest": ("torch", "3.11"),
+}
+REQUIRE = {"HATCH_CUDA_MODE": "require"}
+
+
+@pytest.fixture(scope="module")
+def python_for(tmp_path_factory):
+    return functools.cache(lambda name: torch_venv(tmp_path_factory.mktemp("v"), *TARGETS[name]))
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_pybind11_wheel_imports_there_and_is_refused_elsewhere(python_for, tmp_path, name):
+    project = copy_project("bound", tmp_path / "bound")
+    append(project / "csrc/shift.cu", "#include <torch/extension.h>")
+    env = {"HATCH_CUDA_PYTHON": python_for(name), "HATCH_CUDA_HEADERS": "full"}
+    site = unpack(build(project, env), tmp_path / "site")
+    code = "import bound._C as m; print(m.answer())"
+    assert python(code, site, REQUIRE, executable=python_for(name)) == "42"
+    other = python_for("newest" if name != "newest" else "2.6")
+    message = python(code, site, REQUIRE, check=False, executable=other)
+    assert "it was built for torch" in message and "undefined symbol" not in message
+
+
+def test_declared_operators_load_on_any_torch_from_the_floor(python_for, declared_wheel, tmp_path):
+    project = copy_project("declared", tmp_path / "declared")
+    newest = build(project, {"HATCH_CUDA_PYTHON": python_for("newest")})
+    code = (
+        "import torch, declared.ops as ops\n"
+        "x = torch.ones(2, dtype=torch.float64, requires_grad=True)\n"
+        "torch.library.opcheck(torch.ops.declared_ops.scale_add, (x, x))\n"
+        "print(torch.autograd.gradgradcheck(ops.cube, x))"
+    )
+    for wheel, name in (declared_wheel, "newest"), (newest, "2.11"):
+        site = unpack(wheel, tmp_path / "site")
+        assert python(code, site, REQUIRE, executable=python_for(name)).endswith("True")
+    message = python(code, site, REQUIRE, check=False, executable=python_for("2.6"))
+    assert "it needs torch 2.10 or newer" in message
