@@ -95,5 +95,5 @@ def test_architecture_that_this_cuda_dropped():
 def test_min_arch():
     assert choose("7.5 8.0", minimum="8.0")[0] == "8.0"
     assert choose(minimum="8.6")[0] == "8.6 9.0+PTX"
-    with pytest.raises(Error, match="`min-arch` is 8.0"):
+    with pytest.raises(Error, match=r"`min-arch` is 8\.0"):
         choose("7.5", minimum="8.0")
