@@ -1,0 +1,154 @@
+// Points along rays.
+// Tensors:  rays [R, 3] and corners [3] of one dtype, fp32 or fp64.
+// Mapping:  what is computed once for a ray takes a thread. Points are written by a warp to a ray,
+//           or by several if there are few rays.
+// Speed:    bound by writing the results. sample_pts_on_rays is two launches around one wait for
+//           the number of points, which the first kernel writes straight into host memory.
+#pragma once
+
+#include "rays.cuh"
+#include "shared.cuh"
+
+namespace voxels {
+
+template <typename T>
+__global__ void times_kernel(Rays<T> rays, Corners<T> corners, T near, T far, T* t_min, T* t_max) {
+  const int64_t i = thread_index();
+  if (i >= rays.count) return;
+  const Times<T> times = corners.read().crossing(rays[i], near, far);
+  t_min[i] = times.enter;
+  t_max[i] = times.leave;
+}
+
+template <typename T>
+__global__ void counts_kernel(const Vec3<T>* directions, int64_t rays, const T* t_min,
+                              const T* t_max, T stepdist, int64_t* counts) {
+  const int64_t i = thread_index();
+  if (i < rays) counts[i] = count_samples(directions[i], {t_min[i], t_max[i]}, stepdist);
+}
+
+template <typename T>
+__global__ void starts_kernel(Rays<T> rays, const T* t_min, Vec3<T>* starts, Vec3<T>* directions) {
+  const int64_t i = thread_index();
+  if (i >= rays.count) return;
+  const Ray<T> ray = rays[i].from(t_min[i]);
+  starts[i] = ray.origin;
+  directions[i] = ray.direction;
+}
+
+// A whole warp fills points[first + k] for k < count with `point_at(k)`, and calls
+// `annotate(first + k, k, point)`. The coordinates pass through shared memory, and steps start at
+// multiples of 32 points, so that each store covers whole sectors. gridDim.y warps share the work.
+template <typename T, typename PointAt, typename Annotate>
+__device__ __forceinline__ void write_points(T* __restrict__ points, int64_t first, int64_t count,
+                                             PointAt point_at, Annotate annotate) {
+  __shared__ T staging[kWarps][3 * kWarpSize];
+  T* mine = staging[threadIdx.x / kWarpSize];
+  const int lane = lane_index();
+  const int64_t start = int64_t{blockIdx.y} * kWarpSize - (first & (kWarpSize - 1));
+  for (int64_t base = start; base < count; base += gridDim.y * kWarpSize) {
+    const int low = max(-base, int64_t{0}), high = min(count - base, int64_t{kWarpSize});
+    if (low <= lane && lane < high) {
+      const Vec3<T> point = point_at(base + lane);
+      mine[3 * lane] = point.x, mine[3 * lane + 1] = point.y, mine[3 * lane + 2] = point.z;
+      annotate(first + base + lane, base + lane, point);
+    }
+    __syncwarp();
+#pragma unroll
+    for (int part = 0; part < 3; ++part) {
+      const int i = part * kWarpSize + lane;
+      if (3 * low <= i && i < 3 * high) points[3 * (first + base) + i] = mine[i];
+    }
+    __syncwarp();
+  }
+}
+
+// The rays are cut into groups of consecutive ones. A block sums up the counts of a group, and the
+// host, which needs the total anyway, those of the groups.
+constexpr int kMaxGroups = 128;
+
+struct GroupStarts {
+  int64_t first[kMaxGroups];
+};
+
+// Sums are fp64: exact for whatever fits in memory, and they cannot wrap around.
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    plan_kernel(Rays<T> rays, Corners<T> corners, T near, T far, T stepdist, int group_shift,
+                T* t_min, T* t_max, int64_t* counts, int64_t* offsets, double* group_totals) {
+  __shared__ double warp_totals[kWarps];
+  const Box<T> box = corners.read();
+  const int64_t begin = int64_t{blockIdx.x} << group_shift;
+  const int64_t end = min(rays.count, begin + (int64_t{1} << group_shift));
+  const int warp = threadIdx.x / kWarpSize;
+  double total = 0;
+  for (int64_t base = begin; base < end; base += kThreads) {
+    const int64_t i = base + threadIdx.x;
+    double count = 0;
+    if (i < end) {
+      const Ray<T> ray = rays[i];
+      const Times<T> times = box.crossing(ray, near, far);
+      count = count_samples(ray.direction, times, stepdist);
+      t_min[i] = times.enter, t_max[i] = times.leave, counts[i] = count;
+    }
+    const double sum = warp_scan(count, [](double a, double b) { return a + b; });
+    if (lane_index() == kWarpSize - 1) warp_totals[warp] = sum;
+    __syncthreads();
+    double offset = 0;
+    for (int w = 0; w < kWarps; ++w) {
+      if (w == warp) offset = total + sum - count;
+      total += warp_totals[w];
+    }
+    if (i < end) offsets[i] = offset;
+    __syncthreads();
+  }
+  if (threadIdx.x == 0) group_totals[blockIdx.x] = total;
+}
+
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    steps_kernel(Rays<T> rays, Corners<T> corners, T stepdist, const T* t_min,
+                 const int64_t* counts, const int64_t* offsets, int group_shift,
+                 const __grid_constant__ GroupStarts groups, T* points, bool* outside,
+                 int64_t* ray_id, int64_t* step_id) {
+  const int64_t i = thread_index() / kWarpSize;
+  if (i >= rays.count) return;
+  const int64_t first = groups.first[i >> group_shift] + offsets[i], count = counts[i];
+  const Box<T> box = corners.read();
+  const Ray<T> ray = rays[i].from(t_min[i]);
+  write_points(
+      points, first, count, [&](int64_t k) { return ray.at(T(k) * stepdist); },
+      [&](int64_t at, int64_t k, Vec3<T> point) {
+        outside[at] = box.excludes(point), ray_id[at] = i, step_id[at] = k;
+      });
+}
+
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    ndc_kernel(Rays<T> rays, Corners<T> corners, int64_t samples, T* points, bool* outside) {
+  const int64_t i = thread_index() / kWarpSize;
+  if (i >= rays.count) return;
+  const Box<T> box = corners.read();
+  const Ray<T> ray = rays[i];
+  const T gaps = max(samples - 1, int64_t{1});
+  write_points(
+      points, i * samples, samples, [&](int64_t k) { return ray.at(T(k) / gaps); },
+      [&](int64_t at, int64_t, Vec3<T> point) { outside[at] = box.excludes(point); });
+}
+
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    background_kernel(Rays<T> rays, const T* t_max, T preserve, int64_t samples, T* points) {
+  const int64_t i = thread_index() / kWarpSize;
+  if (i >= rays.count) return;
+  const Ray<T> ray = rays[i];
+  const T start = t_max[i] - 1;
+  const auto point_at = [&](int64_t k) {
+    const Vec3<T> q = ray.at(start + T(samples) / T(samples - k));
+    const T inverse = 1 / fmax(fmax(abs(q.x), abs(q.y)), abs(q.z));
+    return q * (inverse * (preserve + (1 - preserve) * inverse));
+  };
+  write_points(points, i * samples, samples, point_at, [](int64_t, int64_t, Vec3<T>) {});
+}
+
+}  // namespace voxels
