@@ -1,0 +1,1 @@
+"""Bring back what torch, CUDA and the compilers have removed, without editing a source."""

@@ -1,0 +1,153 @@
+"""The table of removed names and headers, and of what stands in for each."""
+
+from typing import NamedTuple
+
+Release = tuple[int, ...]
+
+
+class Restored(NamedTuple):
+    """Code that needs no header at the place where it stands."""
+
+    code: str
+    torch: Release = ()
+    """The first torch without the name, if that is one which we support."""
+    cuda: int = 0
+    """Likewise the first CUDA."""
+
+
+def _macro(name: str, body: str, torch: Release = (), cuda: int = 0) -> dict[str, Restored]:
+    return {name.partition("(")[0]: Restored(f"#define {name} {body}", torch, cuda)}
+
+
+def _cub_functor(name: str, result: str) -> dict[str, Restored]:
+    code = (
+        f"namespace cub {{ struct {name} {{ template <class A, class B> HATCH_CUDA_ANYWHERE "
+        f"auto operator()(const A& a, const B& b) const {{ return {result}; }} }}; }}"
+    )
+    return {f"cub::{name}": Restored(code, cuda=13)}
+
+
+_COMPARISONS = ("EQ", "NE", "LT", "LE", "GT", "GE")
+
+NAMES: dict[str, Restored] = {
+    **_macro("AT_CHECK", "TORCH_CHECK"),
+    **_macro("AT_WARN", "TORCH_WARN"),
+    **_macro("AT_INDEX_ERROR(...)", "TORCH_CHECK_INDEX(false, __VA_ARGS__)"),
+    **{
+        name: Restored(f"#define {name} TORCH_{name}")
+        for name in (
+            *(f"{kind}_{test}" for kind in ("CHECK", "DCHECK") for test in _COMPARISONS),
+            "CHECK_NOTNULL",
+        )
+    },
+    **_macro(
+        "AT_DISPATCH_ALL_TYPES_AND_HALF(...)",
+        "AT_DISPATCH_ALL_TYPES_AND(at::ScalarType::Half, __VA_ARGS__)",
+        torch=(2, 6),
+    ),
+    # The wrapper of a tensor is always a variable, so the two differ for no usable tensor.
+    **_macro("is_variable()", "defined()", torch=(2, 14)),
+    "THCCeilDiv": Restored(
+        "template <class T> HATCH_CUDA_ANYWHERE T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }"
+    ),
+    "THCRoundUp": Restored(
+        "template <class T> HATCH_CUDA_ANYWHERE T THCRoundUp(T a, T b) "
+        "{ return (a + b - 1) / b * b; }"
+    ),
+    **_macro("cudaThreadSynchronize", "cudaDeviceSynchronize", cuda=13),
+    **_macro("cudaThreadExit", "cudaDeviceReset", cuda=13),
+    **_cub_functor("Sum", "a + b"),
+    **_cub_functor("Max", "b > a ? b : a"),
+    **_cub_functor("Min", "b < a ? b : a"),
+    **_cub_functor("Equality", "a == b"),
+    "thrust::unary_function": Restored(
+        "namespace thrust { template <class A, class R> struct unary_function "
+        "{ using argument_type = A; using result_type = R; }; }",
+        cuda=13,
+    ),
+    "thrust::binary_function": Restored(
+        "namespace thrust { template <class A, class B, class R> struct binary_function "
+        "{ using first_argument_type = A; using second_argument_type = B; "
+        "using result_type = R; }; }",
+        cuda=13,
+    ),
+}
+
+# From torch 1.8 the macro took the operator's name first.
+CASE_TYPE = (
+    "#define AT_PRIVATE_CASE_TYPE({name}enum_type, type, ...) "
+    "case enum_type: {{ using scalar_t [[maybe_unused]] = type; return __VA_ARGS__(); }}"
+)
+
+MOVED_HEADERS = {
+    "ATen/CUDAGeneratorImpl.h": "#include <ATen/cuda/CUDAGeneratorImpl.h>",
+    "ATen/SparseTensorUtils.h": "#include <ATen/native/SparseTensorUtils.h>",
+    "c10/util/variant.h": (
+        "#include <variant>\nnamespace c10 { using std::get; using std::get_if; "
+        "using std::holds_alternative; using std::monostate; using std::variant; "
+        "using std::visit; }"
+    ),
+}
+
+
+def _by_name(headers: dict[str, str], namespace: str) -> dict[str, str]:
+    return {
+        name.removeprefix("::") if name.startswith("::") else f"{namespace}::{name}": header
+        for header, names in headers.items()
+        for name in names.split()
+    }
+
+
+# Headers that others once included by accident, by the names that call for them.
+STANDARD_HEADERS = _by_name(
+    {
+        "algorithm": "min max sort fill copy find",
+        "array": "array",
+        "cassert": "::assert",
+        "cstdio": "::printf ::fprintf",
+        "cstring": "::memcpy ::memset memcpy memset",
+        "functional": "function",
+        "iostream": "cout cerr",
+        "memory": "unique_ptr shared_ptr",
+        "numeric": "accumulate iota",
+        "stdexcept": "runtime_error invalid_argument logic_error out_of_range",
+        "string": "string to_string",
+        "tuple": "tuple",
+        "vector": "vector",
+    },
+    "std",
+)
+THRUST_HEADERS = _by_name(
+    {
+        "thrust/copy.h": "copy_if",
+        "thrust/count.h": "count count_if",
+        "thrust/device_ptr.h": "device_ptr device_pointer_cast",
+        "thrust/execution_policy.h": "device seq",
+        "thrust/extrema.h": "max_element min_element minmax_element",
+        "thrust/host_vector.h": "host_vector",
+        "thrust/iterator/constant_iterator.h": "constant_iterator make_constant_iterator",
+        "thrust/iterator/counting_iterator.h": "counting_iterator make_counting_iterator",
+        "thrust/iterator/zip_iterator.h": "make_zip_iterator",
+        "thrust/pair.h": "pair make_pair",
+        "thrust/reduce.h": "reduce reduce_by_key",
+        "thrust/remove.h": "remove remove_if",
+        "thrust/scan.h": "exclusive_scan inclusive_scan",
+        "thrust/sequence.h": "sequence",
+        "thrust/sort.h": "sort sort_by_key stable_sort stable_sort_by_key",
+        "thrust/tuple.h": "tuple make_tuple",
+        "thrust/unique.h": "unique unique_by_key",
+    },
+    "thrust",
+)
+
+# torch.utils.cpp_extension links none of these; calls work there because torch has loaded them.
+CUDA_LIBRARIES = {
+    "cublasLt": r"cublasLt[A-Z]\w*",
+    "cublas": r"cublas(?!Lt)[A-Z]\w*",
+    "cusparse": r"cusparse[A-Z]\w*",
+    "cusolver": r"cusolver[A-Z]\w*",
+    "cufft": r"cufft(Plan|Exec|Make|Create|Xt)\w*",
+    "curand": r"curand(Create|Generate)[A-Z]?\w*",
+    "nvrtc": r"nvrtc(Create|Compile|Version)\w*",
+    "cuda": r"cu(Ctx|Device|Event|Func|GetError|Init|Launch|Mem|Module|Pointer|Stream|Tensor)\w*",
+}
