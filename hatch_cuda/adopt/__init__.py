@@ -1,0 +1,1 @@
+"""Projects written for torch.utils.cpp_extension: `run` serves them, `init` converts them."""
