@@ -1,0 +1,1 @@
+from softcap.ops import softcap as softcap
