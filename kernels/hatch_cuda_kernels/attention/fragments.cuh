@@ -1,0 +1,197 @@
+// The two matrix products of attention, for 16 x 16 pairs of tokens held in one warp's registers.
+//
+// Lane 4g + t holds tokens g and g + 8 (the two halves), and of each the 8 channels from 8t in
+// every group of 32. A product's sum may take channels in any order, so these plain 16-byte loads
+// serve as tensor core fragments and nothing passes through shared memory. Of a matrix of pairs,
+// the lane holds its own two tokens against partners 2t, 2t + 1, 2t + 8 and 2t + 9.
+//
+// fp32 takes three TF32 products, which leaves an error near 1e-6. Turing has tensor cores for
+// fp16 only: there, the other types do the same products with shuffles.
+#pragma once
+
+#include <kernels/common.cuh>
+
+#define UNROLL _Pragma("unroll")
+
+namespace kernels::attention {
+
+constexpr int kTile = 16;
+constexpr int kGroup = 32;
+
+__device__ __forceinline__ int lane_token() { return threadIdx.x % kWarpSize / 4; }
+__device__ __forceinline__ int lane_channel() { return threadIdx.x % 4 * 8; }
+__device__ constexpr int partner_step(int i) { return i % 2 + i / 2 * 8; }
+__device__ __forceinline__ int lane_partner(int i) { return threadIdx.x % 4 * 2 + partner_step(i); }
+
+// [half][partner]
+using Pairs = float[2][4];
+
+// [group][half][channel]
+template <int Groups>
+using Sums = float[Groups][2][8];
+
+// 16 tokens as they lie in memory.
+template <typename T, int Groups>
+struct Tokens {
+  static constexpr int kWords = 2 * sizeof(T);
+  uint32_t words[Groups][2][kWords];
+};
+
+template <int Words>
+__device__ __forceinline__ void load_words(uint32_t (&words)[Words], const void* from) {
+  UNROLL for (int i = 0; i < Words; i += 4) {
+    const uint4 part = __ldg(static_cast<const uint4*>(from) + i / 4);
+    words[i] = part.x, words[i + 1] = part.y, words[i + 2] = part.z, words[i + 3] = part.w;
+  }
+}
+
+template <typename T>
+__device__ __forceinline__ uint32_t pack(float low, float high) {
+  uint32_t word;
+  const Vector<T, 2> pair = narrow<T, 2>({low, high});
+  memcpy(&word, &pair, sizeof(word));
+  return word;
+}
+
+template <typename T>
+__device__ __forceinline__ float channel(const uint32_t (&words)[2 * sizeof(T)], int i) {
+  Vector<T, 4 / sizeof(T)> items;
+  memcpy(&items, &words[i * sizeof(T) / 4], sizeof(items));
+  return widen(items[i % (4 / sizeof(T))]);
+}
+
+// The accumulators of one 16 x 8 product: two columns for each half.
+struct Accumulators {
+  float &a0, &a1, &b0, &b1;
+};
+
+// The layout of mma.m16n8k8 for TF32, in full precision and without tensor cores.
+__device__ __forceinline__ void shuffled_mma(Accumulators c, const float (&a)[4], float b0,
+                                             float b1) {
+  const int row = lane_token() * 4, column = threadIdx.x % 4 * 8;
+#pragma unroll 1
+  for (int k = 0; k < 4; ++k) {
+    UNROLL for (int i = 0; i < 2; ++i) {
+      const float upper = __shfl_sync(kFullWarp, a[2 * i], row + k);
+      const float lower = __shfl_sync(kFullWarp, a[2 * i + 1], row + k);
+      const float left = __shfl_sync(kFullWarp, i ? b1 : b0, column + k);
+      const float right = __shfl_sync(kFullWarp, i ? b1 : b0, column + 4 + k);
+      c.a0 += upper * left, c.a1 += upper * right, c.b0 += lower * left, c.b1 += lower * right;
+    }
+  }
+}
+
+#define ATTENTION_MMA(shape_and_types, c, a, first, second)                  \
+  asm("mma.sync.aligned." shape_and_types                                    \
+      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+      : "+f"(c.a0), "+f"(c.a1), "+f"(c.b0), "+f"(c.b1)                       \
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(first), "r"(second))
+
+// What a tensor core loses by reading only the first 19 bits of an fp32.
+__device__ __forceinline__ uint32_t tf32_remainder(uint32_t word) {
+  return __float_as_uint(__uint_as_float(word) - __uint_as_float(word & 0xffffe000u));
+}
+
+// c += a b. Each lane brings two words of depth for each half (a: upper, lower, upper, lower), and
+// the matching two for column g.
+template <typename T>
+__device__ __forceinline__ void mma(Accumulators c, const uint32_t (&a)[4], uint32_t b0,
+                                    uint32_t b1) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<T, __half>) {
+    ATTENTION_MMA("m16n8k16.row.col.f32.f16.f16", c, a, b0, b1);
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    ATTENTION_MMA("m16n8k16.row.col.f32.bf16.bf16", c, a, b0, b1);
+  } else {
+    uint32_t rest[4];
+    UNROLL for (int i = 0; i < 4; ++i) rest[i] = tf32_remainder(a[i]);
+    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, rest, b0, b1);
+    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, a, tf32_remainder(b0), tf32_remainder(b1));
+    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, a, b0, b1);
+  }
+#else
+  if constexpr (std::is_same_v<T, __half>) {
+    UNROLL for (int i = 0; i < 2; ++i) {
+      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+          "{%0, %1, %2, %3};"
+          : "+f"(c.a0), "+f"(c.a1), "+f"(c.b0), "+f"(c.b1)
+          : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(i ? b1 : b0));
+    }
+  } else {
+    UNROLL for (int i = 0; i < 4 / int{sizeof(T)}; ++i) {
+      const auto item = [i](uint32_t word) {
+        return __uint_as_float(sizeof(T) == 4 ? word : i ? word & 0xffff0000u : word << 16);
+      };
+      shuffled_mma(c, {item(a[0]), item(a[1]), item(a[2]), item(a[3])}, item(b0), item(b1));
+    }
+  }
+#endif
+}
+
+#undef ATTENTION_MMA
+
+// pairs[own, partner] = <own, partner>
+template <typename T, int Groups>
+__device__ __forceinline__ void dot(Pairs& pairs, const Tokens<T, Groups>& own,
+                                    const Tokens<T, Groups>& partners) {
+  UNROLL for (int i = 0; i < 4; ++i) pairs[0][i] = pairs[1][i] = 0;
+  UNROLL for (int group = 0; group < Groups; ++group) {
+    const auto& a = own.words[group];
+    UNROLL for (int k = 0; k < own.kWords; k += 2) {
+      UNROLL for (int n = 0; n < 2; ++n) {
+        const auto& b = partners.words[group][n];
+        mma<T>({pairs[0][2 * n], pairs[0][2 * n + 1], pairs[1][2 * n], pairs[1][2 * n + 1]},
+               {a[0][k], a[1][k], a[0][k + 1], a[1][k + 1]}, b[k], b[k + 1]);
+      }
+    }
+  }
+}
+
+// Transposes the warp's 8 x 8 matrix of 16-bit elements.
+__device__ __forceinline__ uint32_t transpose(uint32_t word) {
+  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(word));
+  return word;
+}
+
+// sums[own] += weights[own, partner] * partner, for 16-bit types.
+template <typename T, int Groups>
+__device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weights,
+                                           const Tokens<T, Groups>& partners) {
+  uint32_t a[4];
+  UNROLL for (int i = 0; i < 4; ++i) {
+    a[i] = pack<T>(weights[i % 2][i / 2 * 2], weights[i % 2][i / 2 * 2 + 1]);
+  }
+  UNROLL for (int group = 0; group < Groups; ++group) {
+    auto& c = sums[group];
+    const auto& b = partners.words[group];
+    UNROLL for (int n = 0; n < 4; ++n) {
+      mma<T>({c[0][2 * n], c[0][2 * n + 1], c[1][2 * n], c[1][2 * n + 1]}, a, transpose(b[0][n]),
+             transpose(b[1][n]));
+    }
+  }
+}
+
+// fp32 has no transposing instruction, so the summed side is loaded in another pattern: of each of
+// its four partners, a lane holds the 4 channels from 4g in every group.
+template <int Groups>
+struct TransposedTokens {
+  uint32_t words[Groups][4][4];
+};
+
+template <int Groups>
+__device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weights,
+                                           const TransposedTokens<Groups>& partners) {
+  UNROLL for (int k = 0; k < 4; k += 2) {
+    uint32_t a[4];
+    UNROLL for (int i = 0; i < 4; ++i) a[i] = __float_as_uint(weights[i % 2][k + i / 2]);
+    UNROLL for (int group = 0; group < Groups; ++group) {
+      auto& c = sums[group];
+      const auto& b = partners.words[group];
+      UNROLL for (int n = 0; n < 4; ++n) {
+        mma<float>({c[0][n], c[0][n + 4], c[1][n], c[1][n + 4]}, a, b[k][n], b[k + 1][n]);
+      }
+    }
+  }
+}
+
+}  // namespace kernels::attention

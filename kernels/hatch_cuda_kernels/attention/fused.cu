@@ -1,0 +1,216 @@
+// Fused attention: out = softmax(scale * q k + bias) v over each query's window, and its gradients.
+// Tensors:  fp16, bf16 or fp32; head size a multiple of 8 up to 128; tokens aligned to 16 bytes.
+// Mapping:  see tile.cuh. The weights live in registers, one row of keys at a time. The backward
+//           pass computes them again from each query's log-sum-exp: once from the queries' side and
+//           once from the keys', so that every result has one writer.
+// Numerics: logits, softmax and sums in fp32; weights are rounded to the tensors' type for the
+//           second product. Results repeat exactly. A non-finite value or gradient reaches all
+//           tokens of the tiles that read it, since masked pairs multiply it by zero.
+// Speed:    bound by instruction issue in two dimensions, and by memory for short 1-D windows.
+#include <cfloat>
+
+#include "bias.cuh"
+
+namespace kernels::attention::tiled {
+namespace {
+
+// Logits are kept in base 2.
+constexpr float kLog2E = 1.4426950408889634f;
+// How far a logit may exceed the shift before the sums are rescaled. 2^8 is safe in fp16.
+constexpr float kHeadroom = 8;
+
+__device__ __forceinline__ float power_of_two(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+template <typename T, int Groups>
+__global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Schedule schedule) {
+  const Problem& problem = args.problem;
+  const Block block(problem, Side::kQuery);
+  const BiasTable bias(problem, args.bias, block.head, kLog2E);
+  for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
+    const auto queries = tile.load<Groups>(args.query, problem.dim);
+    Sums<Groups> out = {};
+    float shift[2] = {-FLT_MAX, -FLT_MAX}, total[2] = {};
+    for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
+      Strip<Side::kQuery> strip(problem, tile, x);
+      Reader<T, Groups> keys(args.key, problem.dim, strip);
+      SummandReader<T, Groups> values(args.value, problem.dim, strip);
+#pragma unroll 1
+      do {
+        const auto key = keys.next();
+        const auto value = values.next();
+        Pairs weights;
+        dot(weights, queries, key);
+        bias.apply(weights, args.scale * kLog2E, strip);
+        float top[2];
+        UNROLL for (int half = 0; half < 2; ++half) {
+          const auto& row = weights[half];
+          top[half] = fmaxf(fmaxf(row[0], row[1]), fmaxf(row[2], row[3]));
+        }
+        if (__any_sync(kFullWarp, fmaxf(top[0] - shift[0], top[1] - shift[1]) > kHeadroom)) {
+          UNROLL for (int half = 0; half < 2; ++half) {
+            const float raised = fmaxf(shift[half], warp_max<4>(top[half]));
+            const float factor = power_of_two(shift[half] - raised);
+            shift[half] = raised, total[half] *= factor;
+            UNROLL for (int i = 0; i < 8 * Groups; ++i) out[i / 8][half][i % 8] *= factor;
+          }
+        }
+        UNROLL for (int half = 0; half < 2; ++half) {
+          UNROLL for (int i = 0; i < 4; ++i) {
+            total[half] += weights[half][i] = power_of_two(weights[half][i] - shift[half]);
+          }
+        }
+        accumulate(out, weights, value);
+      } while (strip.advance());
+    }
+    float inverse[2];
+    UNROLL for (int half = 0; half < 2; ++half) {
+      const float sum = warp_sum<4>(total[half]);
+      inverse[half] = __fdividef(1, sum);
+      if (tile.inside[half] && lane_channel() == 0) {
+        args.log_sum[problem.index(tile.tokens[half])] = (shift[half] + __log2f(sum)) * (1 / kLog2E);
+      }
+    }
+    tile.store(args.out, problem.dim, out, inverse);
+  });
+}
+
+// What the softmax's gradient needs to know of a query.
+struct alignas(8) Statistics {
+  float log_sum;  // in base 2
+  float mean;     // of the weights' gradients under the weights, which is <out, grad_out>
+};
+
+template <typename T, int Groups>
+__global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Schedule schedule) {
+  const Problem& problem = args.problem;
+  const Block block(problem, Side::kQuery);
+  const BiasGradient grad_bias(problem, args.bias_parts);
+  const BiasTable bias(problem, args.bias, block.head, kLog2E);
+  for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
+    const auto queries = tile.load<Groups>(args.query, problem.dim);
+    const auto grads = tile.load<Groups>(args.grad_out, problem.dim);
+    const auto outs = tile.load<Groups>(args.out, problem.dim);
+    Statistics own[2];
+    UNROLL for (int half = 0; half < 2; ++half) {
+      own[half].log_sum = __ldg(args.log_sum + problem.index(tile.tokens[half])) * kLog2E;
+    }
+    UNROLL for (int half = 0; half < 2; ++half) {
+      float sum = 0;
+      UNROLL for (int i = 0; i < 8 * Groups; ++i) {
+        sum += channel<T>(outs.words[i / 8][half], i % 8) *
+               channel<T>(grads.words[i / 8][half], i % 8);
+      }
+      own[half].mean = warp_sum<4>(sum);
+      if (tile.inside[half] && lane_channel() == 0) {
+        reinterpret_cast<Statistics*>(args.scratch)[problem.index(tile.tokens[half])] = own[half];
+      }
+    }
+    __syncwarp();
+    Sums<Groups> grad_query = {};
+    for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
+      Strip<Side::kQuery> strip(problem, tile, x);
+      DoubleReader<T, Groups> keys(args.key, problem.dim, strip);
+      Reader<T, Groups> values(args.value, problem.dim, strip);
+#pragma unroll 1
+      do {
+        const auto key = keys.next();
+        Pairs logits, grad_logits;
+        dot(logits, queries, key.factor);
+        dot(grad_logits, grads, values.next());
+        bias.apply(logits, args.scale * kLog2E, strip);
+        UNROLL for (int half = 0; half < 2; ++half) {
+          UNROLL for (int i = 0; i < 4; ++i) {
+            grad_logits[half][i] = power_of_two(logits[half][i] - own[half].log_sum) *
+                                   (grad_logits[half][i] - own[half].mean);
+          }
+        }
+        accumulate(grad_query, grad_logits, key.summand);
+        if (args.bias_parts) grad_bias.add(grad_logits, strip);
+      } while (strip.advance());
+    }
+    tile.store(args.grad_query, problem.dim, grad_query, {args.scale, args.scale});
+  });
+  if (args.bias_parts) grad_bias.write(problem, block, args.bias_parts);
+}
+
+template <typename T, int Groups>
+__global__ void __launch_bounds__(kThreads) keys_kernel(Backward<T> args, Schedule schedule) {
+  const Problem& problem = args.problem;
+  const Block block(problem, Side::kKey);
+  const BiasTable bias(problem, args.bias, block.head, kLog2E);
+  for_each_tile<Side::kKey>(problem, schedule, block, [&](const Tile<Side::kKey>& tile) {
+    const auto keys = tile.load<Groups>(args.key, problem.dim);
+    const auto values = tile.load<Groups>(args.value, problem.dim);
+    Sums<Groups> grad_key = {}, grad_value = {};
+    for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
+      Strip<Side::kKey> strip(problem, tile, x);
+      DoubleReader<T, Groups> queries(args.query, problem.dim, strip);
+      DoubleReader<T, Groups> grads(args.grad_out, problem.dim, strip);
+      Cursor<float2> statistics[4];
+      UNROLL for (int i = 0; i < 4; ++i) {
+        statistics[i].at = reinterpret_cast<const float2*>(args.scratch) +
+                           problem.index(strip.partner(lane_partner(i)));
+      }
+#pragma unroll 1
+      do {
+        const auto query = queries.next();
+        const auto grad = grads.next();
+        Statistics partners[4];
+        UNROLL for (int i = 0; i < 4; ++i) {
+          const float2 both = __ldg(statistics[i].next(problem.x.length));
+          partners[i] = {both.x, both.y};
+        }
+        Pairs weights, grad_logits;
+        dot(weights, keys, query.factor);
+        dot(grad_logits, values, grad.factor);
+        bias.apply(weights, args.scale * kLog2E, strip);
+        UNROLL for (int half = 0; half < 2; ++half) {
+          UNROLL for (int i = 0; i < 4; ++i) {
+            weights[half][i] = power_of_two(weights[half][i] - partners[i].log_sum);
+            grad_logits[half][i] = weights[half][i] * (grad_logits[half][i] - partners[i].mean);
+          }
+        }
+        accumulate(grad_value, weights, grad.summand);
+        accumulate(grad_key, grad_logits, query.summand);
+      } while (strip.advance());
+    }
+    tile.store(args.grad_key, problem.dim, grad_key, {args.scale, args.scale});
+    tile.store(args.grad_value, problem.dim, grad_value, {1, 1});
+  });
+}
+
+}  // namespace
+
+template <typename T>
+void forward(const Forward<T>& args, const Schedule& schedule, cudaStream_t stream) {
+  dispatch_groups(args.problem.dim, [&](auto groups) {
+    launch(forward_kernel<T, groups.value>, args, schedule, stream);
+  });
+}
+
+template <typename T>
+void backward_queries(const Backward<T>& args, const Schedule& schedule, cudaStream_t stream) {
+  dispatch_groups(args.problem.dim, [&](auto groups) {
+    launch(queries_kernel<T, groups.value>, args, schedule, stream);
+  });
+}
+
+template <typename T>
+void backward_keys(const Backward<T>& args, const Schedule& schedule, cudaStream_t stream) {
+  dispatch_groups(args.problem.dim, [&](auto groups) {
+    launch(keys_kernel<T, groups.value>, args, schedule, stream);
+  });
+}
+
+#define INSTANTIATE(T)                                                               \
+  template void forward(const Forward<T>&, const Schedule&, cudaStream_t);           \
+  template void backward_queries(const Backward<T>&, const Schedule&, cudaStream_t); \
+  template void backward_keys(const Backward<T>&, const Schedule&, cudaStream_t);
+INSTANTIATE(__half)
+INSTANTIATE(__nv_bfloat16)
+INSTANTIATE(float)
+
+}  // namespace kernels::attention::tiled

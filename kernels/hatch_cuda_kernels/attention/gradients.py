@@ -1,0 +1,48 @@
+"""First-order gradients."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from hatch_cuda_kernels.attention import _ops
+
+Gradients = tuple[Tensor | None, ...]
+
+
+def _refuse_second_order() -> None:
+    # Otherwise a gradient penalty would silently lose its terms through attention.
+    if torch.is_grad_enabled():
+        raise RuntimeError(
+            "neighbourhood attention has no second-order gradient; drop create_graph=True, or "
+            "call the functions of hatch_cuda_kernels.attention.reference"
+        )
+
+
+def qk(ctx: Any, grad: Tensor) -> Gradients:
+    _refuse_second_order()
+    query, key, _ = ctx.saved_tensors
+    needs_rpb = ctx.needs_input_grad[2]
+    *grads, grad_rpb = _ops.qk_backward(grad, query, key, ctx.kernel_size, needs_rpb)
+    return *grads, grad_rpb if needs_rpb else None, None
+
+
+def av(ctx: Any, grad: Tensor) -> Gradients:
+    _refuse_second_order()
+    return *_ops.av_backward(grad, *ctx.saved_tensors, ctx.kernel_size), None
+
+
+def save_fused(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
+    ctx.save_for_backward(*inputs[:4], *output)
+    ctx.settings = inputs[4:]
+    ctx.mark_non_differentiable(output[1])
+    ctx.set_materialize_grads(False)
+
+
+def fused(ctx: Any, grad: Tensor | None, _: None) -> Gradients:
+    _refuse_second_order()
+    if grad is None:
+        return (None,) * 7
+    needs_rpb = ctx.needs_input_grad[3]
+    *grads, grad_rpb = _ops.fused_backward(grad, *ctx.saved_tensors, *ctx.settings, needs_rpb)
+    return *grads, grad_rpb if needs_rpb else None, None, None, None

@@ -1,0 +1,327 @@
+// The declared operators: checks, allocation, and the choice between tensor core and general kernels.
+#include <hatch_cuda/ops.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "launch.cuh"
+
+using namespace hatch_cuda;
+using namespace kernels;
+using namespace kernels::attention;
+using tiled::Staging;
+
+namespace {
+
+// These keep positions, bias entries and the steps between tokens within 32 bits.
+constexpr int64_t kMaxImage = 1 << 30;
+constexpr int64_t kMaxBiasEntries = 1 << 30;
+
+// The problem that a [batch, heads, *image, channels] tensor poses, or with `heads_last`, a
+// [batch, *image, heads, channels] one. Operators make their other tensors to match.
+class Layout {
+ public:
+  Layout(const Tensor& x, const char* name, int64_t window, bool heads_last = false)
+      : like_(x), rank_(x.dim() - 3), heads_last_(heads_last) {
+    HATCH_CUDA_CHECK(rank_ == 1 || rank_ == 2, name,
+                     " must have 4 dimensions (for a sequence) or 5 (for an image), but its shape is ",
+                     describe(x.sizes()));
+    HATCH_CUDA_CHECK(window > 0 && window % 2, "the kernel size must be odd and positive, not ",
+                     window);
+    const int64_t height = rank_ == 2 ? x.size(x_axis() - 1) : 1, width = x.size(x_axis());
+    HATCH_CUDA_CHECK(width >= window && (rank_ == 1 || height >= window), name, " has shape ",
+                     describe(x.sizes()), ", with an axis shorter than the kernel size ", window,
+                     "; pad it, as the modules do");
+    HATCH_CUDA_CHECK(height * width <= kMaxImage && x.size(head_axis()) <= kMaxImage &&
+                         x.size(-1) <= kMaxImage && std::pow(2 * window, rank_) <= kMaxBiasEntries,
+                     name, " has shape ", describe(x.sizes()), " and the kernel size is ", window,
+                     ", but tokens per image, heads, channels and bias entries are limited to 2^30");
+    problem = {x.size(0),
+               int(x.size(head_axis())),
+               {int(height), rank_ == 2 ? int(window) : 1},
+               {int(width), int(window)},
+               int(x.size(-1))};
+  }
+
+  Problem problem;
+
+  std::vector<int64_t> weights_shape() const {
+    auto shape = like_.sizes().vec();
+    shape.back() = problem.slots();
+    return shape;
+  }
+  std::vector<int64_t> bias_shape() const {
+    std::vector<int64_t> shape(1 + rank_, problem.x.offsets());
+    shape[0] = problem.heads;
+    return shape;
+  }
+  std::vector<int64_t> statistics_shape() const {
+    if (rank_ == 1) return {problem.batch, problem.heads, problem.x.length};
+    return {problem.batch, problem.heads, problem.y.length, problem.x.length};
+  }
+
+  // The next three check an argument, and copy it if the kernels cannot read it where it lies.
+  Tensor tokens(const Tensor& x, const char* name) const {
+    check(x, name, like_.sizes());
+    // Other head sizes go to the general kernels, which need no alignment.
+    return readable(x, problem.dim % 8 ? 1 : 16);
+  }
+  Tensor weights(const Tensor& x, const char* name) const {
+    check(x, name, weights_shape());
+    return readable(x, 1);
+  }
+  std::optional<Tensor> bias(const std::optional<Tensor>& x) const {
+    if (!x) return {};
+    check(*x, "rpb", bias_shape());
+    return as_contiguous(*x);
+  }
+
+  Tensor new_tokens() const { return empty(like_, like_.sizes()); }
+
+  template <typename T>
+  View<T> view(const Tensor& x) const {
+    HATCH_CUDA_CHECK(has_narrow_strides(x), "a row of a tensor of shape ", describe(x.sizes()),
+                     " spans more than 2^31 elements; split the heads among several calls");
+    return {data<T>(x), x.stride(0), x.stride(head_axis()),
+            rank_ == 2 ? int(x.stride(x_axis() - 1)) : 0, int(x.stride(x_axis()))};
+  }
+
+ private:
+  int head_axis() const { return heads_last_ ? rank_ + 1 : 1; }
+  int x_axis() const { return heads_last_ ? rank_ : rank_ + 1; }
+
+  void check(const Tensor& x, const char* name, Sizes shape) const {
+    check_shape(x, name, shape);
+    check_dtype(x, name, like_.scalar_type());
+  }
+
+  bool has_narrow_strides(const Tensor& x) const {
+    return x.stride(x_axis()) <= INT_MAX && (rank_ == 1 || x.stride(x_axis() - 1) <= INT_MAX);
+  }
+
+  Tensor readable(const Tensor& x, int alignment) const {
+    const Sizes strides = x.strides();
+    const int64_t element_bytes = x.element_size();
+    const auto aligned = [&](int64_t stride) { return stride * element_bytes % alignment == 0; };
+    if (strides.back() == 1 && has_narrow_strides(x) && is_aligned(x.const_data_ptr(), alignment) &&
+        std::all_of(strides.begin(), strides.end() - 1, aligned)) {
+      return x;
+    }
+    Tensor copy = empty(x, x.sizes());
+    return torch::stable::copy_(copy, x);
+  }
+
+  const Tensor& like_;
+  int rank_;
+  bool heads_last_;
+};
+
+// One pass over a problem: on tensor cores if they can do it, else with the general kernels.
+template <typename T>
+class Pass {
+ public:
+  Pass(const Problem& problem, Staging staging) : problem_(problem) {
+    if (problem.tokens() > 0) schedule_ = tiled::schedule(problem, sizeof(T), staging);
+  }
+
+  int bias_parts() const {
+    return schedule_ ? schedule_->blocks_per_head : general::bias_parts(problem_);
+  }
+
+  // `on_tiles` must be generic, since it does not exist for fp64.
+  template <typename Args, typename Tiled, typename General>
+  void run(const Args& args, Tiled on_tiles, General otherwise) const {
+    if constexpr (sizeof(T) <= 4) {
+      if (schedule_) return on_tiles(args, *schedule_);
+    }
+    if (problem_.tokens() > 0) otherwise(args);
+  }
+
+ private:
+  Problem problem_;
+  std::optional<tiled::Schedule> schedule_;
+};
+
+template <typename T>
+void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
+            const std::optional<Tensor>& bias, const Tensor& out) {
+  const cudaStream_t stream = current_stream(out);
+  Pass<T>(layout.problem, Staging::kScores)
+      .run(
+          Scores<T>{layout.problem, layout.view<const T>(queries), layout.view<const T>(keys),
+                    data<const T>(bias), data<T>(out)},
+          [&](auto& args, auto& schedule) { tiled::scores(args, schedule, stream); },
+          [&](auto& args) { general::scores(args, stream); });
+}
+
+// Calls `body(pass, parts)`, and sums the parts that it writes into `grad_bias`. If that is empty,
+// `parts` is null.
+template <typename T, typename Body>
+void with_bias_gradient(const Problem& problem, const Tensor& grad_bias, Body body) {
+  const int64_t size = grad_bias.numel();
+  const Pass<T> pass(problem, size ? Staging::kBiasGradient : Staging::kNothing);
+  if (size == 0) return body(pass, nullptr);
+  const Tensor parts = empty(grad_bias, {pass.bias_parts(), size}, dtype_of<Acc<T>>());
+  body(pass, data<Acc<T>>(parts));
+  general::sum_parts(data<const Acc<T>>(parts), pass.bias_parts(), size, data<T>(grad_bias),
+                     current_stream(grad_bias));
+}
+
+template <typename T>
+void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
+         const Tensor& out, const Pass<T>& pass, Acc<T>* bias_parts = nullptr) {
+  const cudaStream_t stream = current_stream(out);
+  pass.run(
+      Mix<T>{layout.problem, layout.view<const T>(weights), layout.view<const T>(source),
+             layout.view<T>(out), bias_parts},
+      [&](auto& args, auto& schedule) { tiled::mix(args, own, schedule, stream); },
+      [&](auto& args) { general::mix(args, own, stream); });
+}
+
+template <typename T>
+void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
+         const Tensor& out) {
+  mix(layout, own, weights, source, out, Pass<T>(layout.problem, Staging::kNothing));
+}
+
+// The checked inputs of the fused operators.
+struct Inputs {
+  Tensor query, key, value;
+  std::optional<Tensor> bias;
+
+  Inputs(const Layout& layout, const Tensor& query, const Tensor& key, const Tensor& value,
+         const std::optional<Tensor>& rpb)
+      : query(layout.tokens(query, "query")),
+        key(layout.tokens(key, "key")),
+        value(layout.tokens(value, "value")),
+        bias(layout.bias(rpb)) {}
+
+  template <typename T>
+  Attention<T> views(const Layout& layout, double scale) const {
+    return {layout.problem,
+            layout.view<const T>(query),
+            layout.view<const T>(key),
+            layout.view<const T>(value),
+            data<const T>(bias),
+            Acc<T>(scale)};
+  }
+};
+
+ScalarType statistics_dtype(const Tensor& x) {
+  return x.scalar_type() == ScalarType::Double ? ScalarType::Double : ScalarType::Float;
+}
+
+Tensor new_bias_gradient(const Layout& layout, const Tensor& like, bool wanted) {
+  return wanted ? empty(like, layout.bias_shape()) : empty(like, {0});
+}
+
+}  // namespace
+
+Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tensor>& rpb,
+               int64_t kernel_size) {
+  const Layout layout(query, "query", kernel_size);
+  const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
+  const auto bias = layout.bias(rpb);
+  Tensor out = empty(query, layout.weights_shape());
+  dispatch_floating(query, [&](auto tag) {
+    scores<typename decltype(tag)::type>(layout, queries, keys, bias, out);
+  });
+  return out;
+}
+
+std::tuple<Tensor, Tensor, Tensor> ops::qk_backward(const Tensor& grad, const Tensor& query,
+                                                    const Tensor& key, int64_t kernel_size,
+                                                    bool bias_gradient) {
+  const Layout layout(query, "query", kernel_size);
+  const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
+  const Tensor weights = layout.weights(grad, "grad");
+  Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
+  Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
+  dispatch_floating(query, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    with_bias_gradient<T>(layout.problem, grad_bias, [&](const Pass<T>& pass, Acc<T>* parts) {
+      mix(layout, Side::kQuery, weights, keys, grad_query, pass, parts);
+    });
+    mix<T>(layout, Side::kKey, weights, queries, grad_key);
+  });
+  return {grad_query, grad_key, grad_bias};
+}
+
+Tensor ops::av(const Tensor& attn, const Tensor& value, int64_t kernel_size) {
+  const Layout layout(value, "value", kernel_size);
+  const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
+  Tensor out = layout.new_tokens();
+  dispatch_floating(value, [&](auto tag) {
+    mix<typename decltype(tag)::type>(layout, Side::kQuery, weights, values, out);
+  });
+  return out;
+}
+
+std::tuple<Tensor, Tensor> ops::av_backward(const Tensor& grad, const Tensor& attn,
+                                            const Tensor& value, int64_t kernel_size) {
+  const Layout layout(value, "value", kernel_size);
+  const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
+  const Tensor grads = layout.tokens(grad, "grad");
+  Tensor grad_attn = empty(value, layout.weights_shape()), grad_value = layout.new_tokens();
+  dispatch_floating(value, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    scores<T>(layout, grads, values, std::nullopt, grad_attn);
+    mix<T>(layout, Side::kKey, weights, grads, grad_value);
+  });
+  return {grad_attn, grad_value};
+}
+
+std::tuple<Tensor, Tensor> ops::fused(const Tensor& query, const Tensor& key, const Tensor& value,
+                                      const std::optional<Tensor>& rpb, int64_t kernel_size,
+                                      double scale, bool heads_last) {
+  const Layout layout(query, "query", kernel_size, heads_last);
+  const Inputs inputs(layout, query, key, value, rpb);
+  Tensor out = layout.new_tokens();
+  Tensor log_sum = empty(query, layout.statistics_shape(), statistics_dtype(query));
+  const cudaStream_t stream = current_stream(query);
+  dispatch_floating(query, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    Pass<T>(layout.problem, Staging::kNothing)
+        .run(
+            Forward<T>{inputs.views<T>(layout, scale), layout.view<T>(out), data<Acc<T>>(log_sum)},
+            [&](auto& args, auto& schedule) { tiled::forward(args, schedule, stream); },
+            [&](auto& args) { general::forward(args, stream); });
+  });
+  return {out, log_sum};
+}
+
+std::tuple<Tensor, Tensor, Tensor, Tensor> ops::fused_backward(
+    const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
+    const std::optional<Tensor>& rpb, const Tensor& out, const Tensor& log_sum, int64_t kernel_size,
+    double scale, bool heads_last, bool bias_gradient) {
+  const Layout layout(query, "query", kernel_size, heads_last);
+  const Problem& problem = layout.problem;
+  const Inputs inputs(layout, query, key, value, rpb);
+  const Tensor outs = layout.tokens(out, "out"), grads = layout.tokens(grad, "grad");
+  check_shape(log_sum, "log_sum", layout.statistics_shape());
+  check_dtype(log_sum, "log_sum", statistics_dtype(query));
+  const Tensor log_sums = as_contiguous(log_sum), scratch = empty(log_sum, {problem.tokens(), 2});
+  Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
+  Tensor grad_value = layout.new_tokens();
+  Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
+  const cudaStream_t stream = current_stream(query);
+  dispatch_floating(query, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    with_bias_gradient<T>(problem, grad_bias, [&](const Pass<T>& pass, Acc<T>* parts) {
+      pass.run(
+          Backward<T>{inputs.views<T>(layout, scale), layout.view<const T>(outs),
+                      layout.view<const T>(grads), data<const Acc<T>>(log_sums),
+                      layout.view<T>(grad_query), layout.view<T>(grad_key),
+                      layout.view<T>(grad_value), data<Acc<T>>(scratch), parts},
+          [&](auto& args, auto& schedule) {
+            tiled::backward_queries(args, schedule, stream);
+            // It needs less shared memory than the queries' side, so it has a schedule too.
+            tiled::backward_keys(args, *tiled::schedule(problem, sizeof(T), Staging::kNothing),
+                                 stream);
+          },
+          [&](auto& args) { general::backward(args, stream); });
+    });
+  });
+  return {grad_query, grad_key, grad_value, grad_bias};
+}

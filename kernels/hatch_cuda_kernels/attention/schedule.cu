@@ -1,0 +1,61 @@
+// Divides a problem among the blocks of the tensor core kernels.
+#include <algorithm>
+
+#include "bias.cuh"
+
+namespace kernels::attention::tiled {
+namespace {
+
+// Longer runs reuse more rows and spread a block's fixed costs, but leave a longer tail.
+constexpr int kMaxTilesPerWarp = 8;
+constexpr int kBlocksPerMultiprocessor = 24;
+
+int attribute(cudaDeviceAttr name) {
+  int device = 0, value = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&value, name, device);
+  return value;
+}
+
+int64_t staging_bytes(const Problem& problem, int element_bytes, Staging staging) {
+  switch (staging) {
+    case Staging::kScores: return int64_t{kTile} * problem.slots() * element_bytes;
+    case Staging::kBiasGradient: return BiasGradient::floats_per_warp(problem) * sizeof(float);
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+int max_shared_bytes() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
+
+std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Staging staging) {
+  if (element_bytes > 4 || problem.dim == 0 || problem.dim > kMaxDim || problem.dim % 8) return {};
+  const int limit = max_shared_bytes();
+  if (problem.bias_entries() > limit) return {};  // before the sizes below can overflow
+
+  Schedule plan = {};
+  const auto shared_bytes = [&] {
+    return int64_t{sizeof(float)} * BiasTable::floats(problem) +
+           plan.warps * staging_bytes(problem, element_bytes, staging);
+  };
+  for (plan.warps = kMaxWarps; shared_bytes() > limit; plan.warps /= 2) {
+    if (plan.warps == 1) return {};
+  }
+  plan.shared_bytes = shared_bytes();
+
+  plan.tile_height = problem.y.length == 1 ? 1 : 2;
+  plan.tile_width = kTile / plan.tile_height;
+  plan.tiles_y = ceil_div(problem.y.length, plan.tile_height);
+  plan.tiles_x = ceil_div(problem.x.length, plan.tile_width);
+  const int64_t tiles = problem.batch * problem.heads * plan.tiles_y * plan.tiles_x;
+  if (tiles >= 1 << 30) return {};
+  plan.tiles_per_head = tiles / problem.heads;
+  const int blocks = attribute(cudaDevAttrMultiProcessorCount) * kBlocksPerMultiprocessor;
+  plan.tiles_per_block =
+      plan.warps * std::clamp<int>(tiles / (blocks * plan.warps), 1, kMaxTilesPerWarp);
+  plan.blocks_per_head = ceil_div(plan.tiles_per_head, plan.tiles_per_block);
+  return plan;
+}
+
+}  // namespace kernels::attention::tiled

@@ -1,0 +1,294 @@
+// How the tensor core kernels walk an image.
+//
+// A warp owns a tile of 16 tokens: 2 x 8, or 1 x 16 in one dimension. Their partners lie in a
+// rectangle, which is cut into strips 16 tokens wide. Each step takes one row of a strip, computes
+// all 16 x 16 pairs, and masks those outside the windows. Warps never wait for one another: they
+// share tokens through L1, so the window's size costs no shared memory for them.
+#pragma once
+
+#include "fragments.cuh"
+#include "launch.cuh"
+
+namespace kernels::attention::tiled {
+
+constexpr int kThreads = kMaxWarps * kWarpSize;
+
+__device__ __forceinline__ int warp_index() {
+  return __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);  // known to be uniform this way
+}
+
+// Hides where a value came from. Otherwise the compiler computes addresses anew in every step.
+template <typename T>
+__device__ __forceinline__ T* opaque(T* pointer) {
+  asm("" : "+l"(pointer));
+  return pointer;
+}
+
+__device__ __forceinline__ int opaque(int value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+struct Block {
+  int head, part;
+
+  // Heads vary fastest, since they often share cache lines. The keys' side follows the queries'
+  // and runs backwards, to begin with what is still in L2.
+  __device__ Block(const Problem& problem, Side own) {
+    const unsigned index = own == Side::kQuery ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
+    head = index % problem.heads, part = index / problem.heads;
+  }
+};
+
+template <Side Own>
+struct Tile {
+  // This lane's two tokens. One beyond the image stands on its edge and has no partners.
+  Token tokens[2];
+  bool inside[2];
+  Span partner_rows[2], partner_columns[2];
+  // The warp's first token, and the partners of all 16.
+  Token origin;
+  Span rows, columns;
+
+  __device__ Tile(const Problem& problem, const Schedule& schedule, int head, unsigned index) {
+    const Axis &y = problem.y, &x = problem.x;
+    const unsigned strip = index / schedule.tiles_y;
+    origin = {strip / schedule.tiles_x, head, int(index % schedule.tiles_y) * schedule.tile_height,
+              int(strip % schedule.tiles_x) * schedule.tile_width};
+    rows = {y.partners<Own>(origin.y).begin,
+            y.partners<Own>(min(origin.y + schedule.tile_height, y.length) - 1).end};
+    columns = {x.partners<Own>(origin.x).begin,
+               x.partners<Own>(min(origin.x + schedule.tile_width, x.length) - 1).end};
+    UNROLL for (int half = 0; half < 2; ++half) {
+      const int row = origin.y + half * (schedule.tile_height - 1);
+      const int column = origin.x + half * (schedule.tile_width - 8) + lane_token();
+      inside[half] = row < y.length && column < x.length;
+      tokens[half] = {origin.batch, head, min(row, y.length - 1), min(column, x.length - 1)};
+      partner_rows[half] = y.partners<Own>(tokens[half].y);
+      partner_columns[half] = inside[half] ? x.partners<Own>(column) : Span{0, 0};
+    }
+  }
+
+  // Channels beyond `dim` are zero. Masking them, rather than skipping their loads, also lets the
+  // words settle in the register order that the products need.
+  template <int Groups, typename T>
+  __device__ Tokens<T, Groups> load(const View<const T>& view, int dim) const {
+    Tokens<T, Groups> own;
+    UNROLL for (int half = 0; half < 2; ++half) {
+      UNROLL for (int group = 0; group < Groups; ++group) {
+        const int first = group * kGroup + lane_channel();
+        const int keep = opaque((first - dim) >> 31);
+        load_words(own.words[group][half], view[tokens[half]] + (first & keep));
+        UNROLL for (uint32_t& word : own.words[group][half]) word &= keep;
+      }
+    }
+    return own;
+  }
+
+  template <int Groups, typename T>
+  __device__ void store(const View<T>& view, int dim, const Sums<Groups>& sums,
+                        const float (&factors)[2]) const {
+    constexpr int kWidth = kVectorWidth<T>;
+    UNROLL for (int half = 0; half < 2; ++half) {
+      T* to = view[tokens[half]] + lane_channel();
+      UNROLL for (int group = 0; group < Groups; ++group) {
+        UNROLL for (int first = 0; first < 8; first += kWidth) {
+          float values[kWidth];
+          UNROLL for (int i = 0; i < kWidth; ++i) {
+            values[i] = sums[group][half][first + i] * factors[half];
+          }
+          if (inside[half] && group * kGroup + lane_channel() < dim) {
+            kernels::store(to + group * kGroup + first, narrow<T>(values));
+          }
+        }
+      }
+    }
+  }
+};
+
+template <Side Own, typename Body>
+__device__ __forceinline__ void for_each_tile(const Problem& problem, const Schedule& schedule,
+                                              const Block& block, Body body) {
+  const int begin = block.part * schedule.tiles_per_block;
+  const int end = min(begin + schedule.tiles_per_block, schedule.tiles_per_head);
+  for (int index = begin + warp_index(); index < end; index += schedule.warps) {
+    body(Tile<Own>(problem, schedule, block.head, index));
+  }
+}
+
+// Which of a lane's pairs lie in their windows.
+struct Mask {
+  unsigned bits;
+
+  __device__ bool operator()(int half, int i) const { return bits >> (4 * half + i) & 1; }
+};
+
+// A strip, and the row that the warp has reached in it.
+template <Side Own>
+struct Strip {
+  // Seen from a key, the offsets of its partners fall.
+  static constexpr int kSign = Own == Side::kQuery ? 1 : -1;
+
+  const Tile<Own>& tile;
+  int x, y;
+  int column_bits = 0;
+  // Where the bias of each half's first pair stands in an fp32 table, and the step to the next row.
+  int bias_bytes[2], bias_pitch;
+
+  __device__ Strip(const Problem& problem, const Tile<Own>& tile, int x)
+      : tile(tile), x(x), y(tile.rows.begin), bias_pitch(kSign * 4 * problem.x.offsets()) {
+    const Token first = {0, 0, y, x + lane_partner(0)};
+    UNROLL for (int half = 0; half < 2; ++half) {
+      const Token& own = tile.tokens[half];
+      bias_bytes[half] = opaque(
+          4 * (kSign > 0 ? problem.bias_entry(own, first) : problem.bias_entry(first, own)));
+      UNROLL for (int i = 0; i < 4; ++i) {
+        column_bits |= tile.partner_columns[half].holds(x + lane_partner(i)) << (4 * half + i);
+      }
+    }
+    column_bits = opaque(column_bits);
+  }
+
+  // Moves down a row, and tells whether there is one.
+  __device__ bool advance() {
+    UNROLL for (int& bytes : bias_bytes) bytes = opaque(bytes + bias_pitch);
+    return ++y < tile.rows.end;
+  }
+
+  __device__ Mask mask() const {
+    // The second half's rows begin and end no earlier than the first's.
+    int bits = column_bits;
+    if (y >= tile.partner_rows[0].end) bits &= 0xf0;
+    if (y < tile.partner_rows[1].begin) bits &= 0x0f;
+    return {unsigned(opaque(bits))};
+  }
+
+  // A pair's entry in a table that is laid out like one head's bias.
+  __device__ float& entry(float* table, int half, int i) const {
+    auto* first = reinterpret_cast<float*>(reinterpret_cast<char*>(table) + bias_bytes[half]);
+    return first[kSign * partner_step(i)];
+  }
+
+  // A token of the current row. Columns that no window holds repeat the last one.
+  __device__ Token partner(int column) const {
+    return {tile.origin.batch, tile.origin.head, y, min(x + column, tile.columns.end - 1)};
+  }
+};
+
+// Walks down a column.
+template <typename T>
+struct Cursor {
+  const T* at;
+
+  __device__ const T* next(int pitch) {
+    const T* current = opaque(at);
+    at = current + pitch;
+    return current;
+  }
+};
+
+// Reads a strip's rows for dot(). Channels beyond `dim` repeat earlier ones: they meet zeros in a
+// dot product, and their sums are not stored.
+template <typename T, int Groups>
+struct Reader {
+  Cursor<T> columns[2];
+  int pitch;
+  int offsets[Groups];
+
+  template <Side Own>
+  __device__ Reader(const View<const T>& view, int dim, const Strip<Own>& strip) : pitch(view.y) {
+    const int first = lane_channel() < dim ? lane_channel() : 0;
+    UNROLL for (int half = 0; half < 2; ++half) {
+      columns[half].at = view[strip.partner(lane_token() + 8 * half)] + first;
+    }
+    UNROLL for (int group = 0; group < Groups; ++group) {
+      offsets[group] = group > 0 && group * kGroup + first < dim ? group * kGroup : 0;
+    }
+  }
+
+  __device__ Tokens<T, Groups> next() {
+    Tokens<T, Groups> tokens;
+    UNROLL for (int half = 0; half < 2; ++half) {
+      const T* from = columns[half].next(pitch);
+      UNROLL for (int group = 0; group < Groups; ++group) {
+        load_words(tokens.words[group][half], from + offsets[group]);
+      }
+    }
+    return tokens;
+  }
+};
+
+template <int Groups>
+struct TransposingReader {
+  Cursor<float> columns[4];
+  int pitch;
+  int offsets[Groups];
+
+  template <Side Own>
+  __device__ TransposingReader(const View<const float>& view, int dim, const Strip<Own>& strip)
+      : pitch(view.y) {
+    const int first = 4 * lane_token() < dim ? 4 * lane_token() : 0;
+    UNROLL for (int i = 0; i < 4; ++i) columns[i].at = view[strip.partner(lane_partner(i))] + first;
+    UNROLL for (int group = 0; group < Groups; ++group) {
+      offsets[group] = group > 0 && group * kGroup + first < dim ? group * kGroup : 0;
+    }
+  }
+
+  __device__ TransposedTokens<Groups> next() {
+    TransposedTokens<Groups> tokens;
+    UNROLL for (int i = 0; i < 4; ++i) {
+      const float* from = columns[i].next(pitch);
+      UNROLL for (int group = 0; group < Groups; ++group) {
+        load_words(tokens.words[group][i], from + offsets[group]);
+      }
+    }
+    return tokens;
+  }
+};
+
+// Reads a strip's rows for accumulate().
+template <typename T, int Groups>
+using SummandReader =
+    std::conditional_t<sizeof(T) == 4, TransposingReader<Groups>, Reader<T, Groups>>;
+
+// Reads a strip's rows for both products. 16-bit tokens are loaded only once.
+template <typename T, int Groups>
+struct DoubleReader {
+  Reader<T, Groups> factors;
+  SummandReader<T, Groups> summands;
+
+  struct Row {
+    Tokens<T, Groups> factor;
+    decltype(summands.next()) summand;
+  };
+
+  template <Side Own>
+  __device__ DoubleReader(const View<const T>& view, int dim, const Strip<Own>& strip)
+      : factors(view, dim, strip), summands(view, dim, strip) {}
+
+  __device__ Row next() {
+    const auto factor = factors.next();
+    if constexpr (sizeof(T) == 4) return {factor, summands.next()};
+    else return {factor, factor};
+  }
+};
+
+// Calls `body` with the least supported number of channel groups that holds `dim`.
+template <typename Body>
+void dispatch_groups(int dim, Body body) {
+  if (dim <= kGroup) body(std::integral_constant<int, 1>{});
+  else if (dim <= 2 * kGroup) body(std::integral_constant<int, 2>{});
+  else body(std::integral_constant<int, kMaxDim / kGroup>{});
+}
+
+template <typename Args>
+void launch(void (*kernel)(Args, Schedule), const Args& args, const Schedule& schedule,
+            cudaStream_t stream) {
+  if (schedule.shared_bytes > 48 * 1024) {
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes());
+  }
+  const int blocks = schedule.blocks_per_head * args.problem.heads;
+  kernel<<<blocks, schedule.warps * kWarpSize, schedule.shared_bytes, stream>>>(args, schedule);
+}
+
+}  // namespace kernels::attention::tiled

@@ -1,0 +1,211 @@
+"""The kernels against the reference in fp64, whose gradients come from autograd."""
+
+import math
+import random
+
+import pytest
+import torch
+
+from hatch_cuda_kernels.attention import _ops, neighborhood_attention, reference
+
+pytestmark = pytest.mark.gpu
+
+DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
+
+
+def leaves(shape, size, dtype):
+    """Return query, key, value, rpb and attn."""
+    rank = len(shape) - 3
+    shapes = [shape] * 3 + [(shape[1], *[2 * size - 1] * rank), (*shape[:-1], size**rank)]
+    return [torch.randn(s, device="cuda", dtype=dtype) for s in shapes]
+
+
+def outcomes(operators, tensors, size, scale, grads):
+    """Return each operator's result and gradients, by name."""
+    query, key, value, rpb, attn = (x.detach().requires_grad_() for x in tensors)
+    calls = {
+        "qk": (lambda *x: operators.qk(*x, size), (query, key, rpb), grads[1]),
+        "av": (lambda *x: operators.av(*x, size), (attn, value), grads[0]),
+        "fused": (
+            lambda *x: operators.fused(*x, size, scale, False)[0],
+            (query, key, value, rpb),
+            grads[0],
+        ),
+    }
+    found = {}
+    for name, (call, inputs, grad) in calls.items():
+        found[name] = out = call(*inputs)
+        for index, gradient in enumerate(torch.autograd.grad(out, inputs, grad)):
+            found[f"{name} gradient {index}"] = gradient
+    return found
+
+
+@pytest.fixture
+def compare(assert_close):
+    def run(tensors, size, scale=None, slack=1, arrange=lambda x: x):
+        scale = scale or tensors[0].shape[-1] ** -0.5
+        grads = [torch.randn_like(tensors[0]), torch.randn_like(tensors[4])]
+        actual = outcomes(_ops, map(arrange, tensors), size, scale, [*map(arrange, grads)])
+        wide = [x.double() for x in (*tensors, *grads)]
+        for name, expected in outcomes(reference, wide[:5], size, scale, wide[5:]).items():
+            print(list(tensors[0].shape), size, name)
+            assert actual[name].is_contiguous()
+            assert_close(actual[name], expected, slack)
+
+    return run
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    ("shape", "size"),
+    [
+        ((3, 2, 14, 14, 32), 7),
+        ((2, 3, 7, 7, 32), 7),
+        ((1, 2, 23, 31, 32), 7),
+        ((2, 2, 3, 3, 8), 3),
+        ((1, 2, 17, 30, 24), 13),
+        ((1, 2, 12, 19, 64), 5),
+        ((1, 2, 12, 19, 48), 9),
+        ((1, 2, 9, 10, 128), 3),
+        ((1, 2, 9, 10, 72), 7),
+        ((1, 1, 26, 27, 16), 23),  # more than 48 KB of shared memory
+        ((1, 1, 34, 33, 8), 33),  # one warp to a block
+        ((1, 1, 47, 48, 8), 47),  # a bias gradient too large for shared memory
+        ((2, 2, 8, 9, 7), 5),
+        ((1, 2, 6, 5, 200), 3),
+        ((2, 2, 3, 32), 3),
+        ((2, 2, 5, 5), 3),
+        ((2, 3, 100, 32), 7),
+        ((1, 2, 333, 64), 63),
+        ((1, 1, 300, 16), 255),
+    ],
+)
+def test_shapes(shape, size, dtype, compare):
+    compare(leaves(shape, size, dtype), size)
+
+
+@pytest.mark.parametrize("rank", [1, 2])
+def test_borders_at_any_place_in_a_tile(rank, compare):
+    choose = random.Random(rank)
+    for _ in range(20):
+        size = choose.choice([3, 5, 7, 9, 11, 13])
+        image = [size + choose.randrange(48 // rank) for _ in range(rank)]
+        compare(leaves((2, 2, *image, 16), size, torch.float32), size)
+
+
+@pytest.mark.parametrize(
+    "shape", [(2, 2, 1, 1, 8), (2, 2, 1, 20, 8), (2, 2, 5, 1, 8), (1, 1, 1, 3)]
+)
+def test_a_window_of_one_copies_the_values(shape):
+    query, key, value, rpb, _ = leaves(shape, 1, torch.float16)
+    assert torch.equal(neighborhood_attention(query, key, value, rpb), value)
+
+
+@pytest.mark.parametrize(("shape", "size"), [((48, 3, 40, 41, 8), 3), ((9, 7, 9001, 8), 5)])
+def test_several_tiles_to_a_warp(shape, size, compare):
+    compare(leaves(shape, size, torch.float16), size)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_steep_logits(dtype, compare):
+    compare(leaves((2, 2, 15, 18, 32), 7, dtype), 7, scale=3.0, slack=4)
+
+
+def unaligned(x):
+    return x.new_empty(x.numel() + 1)[1:].view(x.shape).copy_(x)
+
+
+def padded_tokens(x):
+    return torch.nn.functional.pad(x, (0, 3), value=math.nan)[..., :-3]
+
+
+def aligned_slice(x):
+    return torch.nn.functional.pad(x, (8, 8, 1, 1), value=math.nan)[..., 1:-1, 8:-8]
+
+
+def heads_inside(x):
+    return x.movedim(1, -2).contiguous().movedim(-2, 1)
+
+
+def channels_outside(x):
+    return x.mT.contiguous().mT
+
+
+@pytest.mark.parametrize("dim", [5, 40])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+@pytest.mark.parametrize(
+    "arrange", [unaligned, padded_tokens, aligned_slice, heads_inside, channels_outside]
+)
+def test_strides(arrange, dtype, dim, compare):
+    compare(leaves((2, 3, 9, 11, dim), 5, dtype), 5, arrange=arrange)
+
+
+def test_results_repeat_exactly():
+    tensors = leaves((16, 2, 28, 28, 32), 7, torch.float16)
+    first, second = (outcomes(_ops, tensors, 7, 0.2, (tensors[0], tensors[4])) for _ in range(2))
+    assert all(torch.equal(first[name], second[name]) for name in first)
+
+
+def test_a_nan_key_reaches_only_its_queries():
+    query, key, value, rpb, _ = leaves((1, 1, 20, 20, 32), 3, torch.float16)
+    key[0, 0, 9, 9, 0] = math.nan
+    spoiled = neighborhood_attention(query, key, value, rpb)[0, 0].isnan()
+    assert spoiled[8:11, 8:11].all()
+    assert spoiled.sum() == 9 * 32
+
+
+def test_cuda_graph():
+    """Capture fails for any launch outside the current stream."""
+    tensors = leaves((2, 2, 9, 9, 32), 5, torch.float16)
+    arguments = (_ops, tensors, 5, 0.2, (tensors[0], tensors[4]))
+    outcomes(*arguments)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        captured = outcomes(*arguments)
+    tensors[0].normal_()
+    graph.replay()
+    assert all(torch.equal(captured[name], x) for name, x in outcomes(*arguments).items())
+
+
+def test_the_kernels_check_their_own_arguments():
+    query, key, value, rpb, attn = leaves((1, 2, 6, 6, 8), 3, torch.float16)
+    with pytest.raises(RuntimeError, match="shorter than the kernel size"):
+        _ops.qk(query, key, None, 7)
+    with pytest.raises(RuntimeError, match="attn must have shape"):
+        _ops.av(attn, value, 5)
+    with pytest.raises(RuntimeError, match="rpb must be float16"):
+        _ops.fused(query, key, value, rpb.float(), 3, 1.0, False)
+
+
+def test_offsets_beyond_32_bits(compare):
+    storage = torch.empty(2**31 + 2**20, device="cuda", dtype=torch.float16)
+    starts = iter(range(0, 2**20, 2**16))
+
+    def far_apart(x):
+        return storage.as_strided(x.shape, (2**31, *x.stride()[1:]), next(starts)).copy_(x)
+
+    compare(leaves((2, 2, 9, 9, 32), 5, torch.float16), 5, arrange=far_apart)
+
+
+@pytest.mark.slow
+def test_results_beyond_32_bits():
+    """Needs 20 GB."""
+    tensors = leaves((1, 2, 64, 64, 32), 7, torch.float16)
+    batch = 2**31 // tensors[0].numel() + 1
+    many = [x if x.ndim == 3 else x.expand(batch, *x.shape[1:]) for x in tensors]
+    for name, (forward, backward) in {
+        "qk": (
+            lambda x: [_ops.qk(*x[:2], x[3], 7)],
+            lambda x, _: _ops.qk_backward(x[4], *x[:2], 7, False)[:2],
+        ),
+        "fused": (
+            lambda x: _ops.fused(*x[:4], 7, 0.2, False),
+            lambda x, y: _ops.fused_backward(x[0], *x[:4], *y, 7, 0.2, False, False)[:3],
+        ),
+    }.items():
+        last = []
+        for arguments in (tensors, many):
+            results = forward(arguments)
+            last.append([x[-1].clone() for x in (*results, *backward(arguments, results))])
+            del results
+        assert all(map(torch.equal, *last)), name
