@@ -16,6 +16,7 @@ from hatch_cuda.errors import Error, suggest
 from hatch_cuda.target.archs import ArchList, Capability, parse_archs, parse_capability
 
 _ROOT = "tool.cuda-kernels"
+_MAX_BYTES = 2**20
 
 # Types with a notation of their own: what TOML may hold, the parser, and an example.
 NOTATIONS: dict[Any, tuple[tuple[type, ...], Callable[[Any], Any], str]] = {
@@ -24,6 +25,16 @@ NOTATIONS: dict[Any, tuple[tuple[type, ...], Callable[[Any], Any], str]] = {
     ArchList: ((list, str, int, float), parse_archs, '["8.0", "9.0+PTX"]'),
     Capability: ((str, int, float), parse_capability, '"8.0"'),
 }
+
+
+# Words of C++ that Python allows, and the one name that torch's operator namespaces use.
+_RESERVED = frozenset(
+    "alignas alignof asm auto bitand bitor bool case catch char compl concept const constexpr "  # noqa: SIM905
+    "decltype default delete do double enum explicit export extern false float friend goto inline "
+    "int long mutable namespace new noexcept nullptr operator private protected public register "
+    "requires short signed sizeof static struct switch template this throw true typedef typeid "
+    "typename union unsigned using virtual void volatile xor name".split()
+)
 
 
 class _WrongType(Exception):
@@ -40,6 +51,8 @@ def parse_config(pyproject: Mapping[str, Any]) -> Config:
             f"it has [tool.{similar[0]}] instead." if similar else "no kernels are declared.",
             f'add a table such as [{table_name("myproj._C")}] with sources = ["csrc/*.cu"].',
         )
+    if len(repr(tools["cuda-kernels"])) > _MAX_BYTES:
+        raise _invalid(_ROOT, "it holds more than 1 MiB.", "use globs for long lists of files.")
     config: Config = _value(Config, tools["cuda-kernels"], _ROOT)
     if not config.modules:
         raise _invalid(f"{_ROOT}.modules", "it is empty.", "add a table for each module.")
@@ -149,9 +162,11 @@ def _check_module(name: str, module: Module) -> None:
             raise _invalid(f"{path}.reference", cause, 'write it like "myproj.reference".')
     for op_name, operator in module.ops.items():
         path = table_name(name, op_name)
-        if not is_name(op_name) or op_name.startswith("__"):
+        if not is_name(op_name) or op_name.startswith("__") or op_name in _RESERVED:
             cause = f"`{op_name}` cannot name a function."
-            raise _invalid(path, cause, "use letters, digits and `_`, and no Python keyword.")
+            raise _invalid(
+                path, cause, "use letters, digits and `_`, and no keyword of Python or C++."
+            )
         for key, function in operator.functions().items():
             home, _, attribute = function.partition(":")
             if not (_is_dotted(home) and _is_dotted(attribute)):

@@ -2,22 +2,28 @@
 
 import importlib.util
 import json
+import os
 import sys
 import sysconfig
+
+
+def _raw(path: "str | None") -> str:
+    """Send a path's bytes: the reader may have another file system encoding."""
+    return os.fsencode(path or "").hex()
 
 
 def describe() -> "dict[str, object]":
     torch = importlib.util.find_spec("torch")
     return {
-        "executable": sys.executable,
+        "executable": _raw(sys.executable),
         "version": list(sys.version_info[:3]),
         "implementation": sys.implementation.name,
         "abiflags": getattr(sys, "abiflags", ""),
         "suffix": sysconfig.get_config_var("EXT_SUFFIX"),
-        "include": sysconfig.get_config_var("INCLUDEPY"),
+        "include": _raw(sysconfig.get_config_var("INCLUDEPY")),
         "multiarch": sysconfig.get_config_var("MULTIARCH"),
         # A folder called torch that is no package has no origin.
-        "torch": torch and torch.origin,
+        "torch": _raw(torch.origin if torch else None),
     }
 
 

@@ -1,6 +1,7 @@
 """The facts about an interpreter that a build needs."""
 
 import json
+import os
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -73,13 +74,17 @@ def inspect_python(executable: Path, environ: Mapping[str, str]) -> Python:
     return _python(facts)
 
 
+def _path(raw: str) -> Path:
+    return Path(os.fsdecode(bytes.fromhex(raw)))
+
+
 def _python(facts: dict[str, Any]) -> Python:
     return Python(
-        executable=Path(facts["executable"]),
+        executable=_path(facts["executable"]),
         version=tuple(facts["version"]),
         abiflags=facts["abiflags"],
         suffix=facts["suffix"],
-        include=Path(facts["include"] or ""),
+        include=_path(facts["include"]),
         multiarch=facts["multiarch"] or "",
-        torch=Path(facts["torch"]).parent if facts["torch"] else None,
+        torch=_path(facts["torch"]).parent if facts["torch"] else None,
     )
