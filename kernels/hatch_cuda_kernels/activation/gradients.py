@@ -1,0 +1,59 @@
+"""The gradients of bias_act. Every order is another call of `bias_act_backward`."""
+
+from typing import Any
+
+from torch import Tensor
+
+from hatch_cuda_kernels.activation import _ops, reference
+
+Gradients = tuple[Tensor | None, ...]
+
+
+def bias_act_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    x, b, _, act, alpha, _, clamp = inputs
+    ctx.settings = inputs[2:]
+    if reference.output_tells_slope(act, alpha):
+        ctx.save_for_backward(None, None, output)
+    elif act == "linear" and clamp is None:
+        ctx.save_for_backward(None, None, None)
+    else:
+        ctx.save_for_backward(x, b, None)
+
+
+def bias_act(ctx: Any, grad: Tensor) -> Gradients:
+    dim, act, _, gain, clamp = ctx.settings
+    sum_bias = ctx.needs_input_grad[1]
+    if act == "linear" and gain == 1 and clamp is None:
+        grad_x, grad_b = grad, reference.sum_by_channel(grad, dim) if sum_bias else None
+    else:
+        grad_x, grad_b = _ops.bias_act_backward(
+            grad, *ctx.saved_tensors, *ctx.settings, 1, sum_bias
+        )
+    return grad_x, grad_b if sum_bias else None, None, None, None, None, None
+
+
+def bias_act_backward_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+    grad, x, b, y, _, act, _, _, _, ctx.order, ctx.sum_bias = inputs
+    ctx.settings, ctx.shape = inputs[4:9], grad.shape
+    curved = act not in ("linear", "relu", "lrelu")
+    ctx.save_for_backward(grad if curved else None, x, b, y)
+    # Regularisers use only the first result, and adding zeros to it would cost a pass.
+    ctx.set_materialize_grads(False)
+
+
+def bias_act_backward(ctx: Any, outer: Tensor | None, outer_b: Tensor | None) -> Gradients:
+    grad, x, b, y = ctx.saved_tensors
+    needs_grad, needs_x, needs_b = ctx.needs_input_grad[:3]
+    if outer_b is not None and ctx.sum_bias:
+        spread = reference.along(outer_b, ctx.settings[0], len(ctx.shape))
+        outer = spread.expand(ctx.shape) if outer is None else outer + spread
+    grad_grad = grad_x = grad_b = None
+    if outer is not None and needs_grad:
+        grad_grad, _ = _ops.bias_act_backward(outer, x, b, y, *ctx.settings, ctx.order, False)
+    if outer is not None and grad is not None and (needs_x or needs_b):
+        if ctx.order == 2:
+            raise RuntimeError(
+                f"bias_act: {ctx.settings[1]} has no third-order gradient; pass impl='ref'"
+            )
+        grad_x, grad_b = _ops.bias_act_backward(outer * grad, x, b, y, *ctx.settings, 2, needs_b)
+    return grad_grad, grad_x, grad_b if needs_b else None, *[None] * 8
