@@ -1,0 +1,78 @@
+"""`hatch-cuda check MODULE`"""
+
+import argparse
+import contextlib
+import dataclasses
+import importlib.util
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda.checking import report
+from hatch_cuda.checking.model import TOLERANCES, Outcome, Settings
+from hatch_cuda.errors import Error
+
+FAILED, NOT_COMPARED = 1, 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    parser.epilog = f"Exit status: 0 passed, {FAILED} failed, {NOT_COMPARED} not all compared."
+    add("module", metavar="MODULE", help="an installed module, or a package that holds several")
+    add("--op", action="append", default=[], help="only this operator (repeatable)")
+    add("--dtype", action="append", choices=TOLERANCES, help="only this dtype (repeatable)")
+    add("--order", type=int, choices=range(3), default=1, help="of gradients (default: 1)")
+    add("--slack", type=_factor, default=1.0, metavar="FACTOR", help="multiply the tolerances")
+    add("--no-opcheck", dest="opcheck", action="store_false", help="skip torch.library.opcheck")
+    add("--no-speed", dest="speed", action="store_false", help="skip the timing")
+    add("--reference", metavar="MODULE", help="for own bindings: the functions in PyTorch")
+    add("--samples", metavar="MODULE", help="for own bindings: their samples, under the same names")
+    add("--json", action="store_true", help="print JSON in place of the table")
+
+
+def _factor(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 < float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a positive number, not {text!r}")
+
+
+def _json_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON has no infinity."""
+    return {key: None if value == math.inf else value for key, value in fields}
+
+
+def main(options: argparse.Namespace) -> int:
+    if importlib.util.find_spec("torch") is None:
+        raise Error(
+            f"cannot check {options.module}",
+            f"{sys.executable} has no torch.",
+            "install hatch-cuda in the environment that holds the project, and run it from there.",
+        )
+    from hatch_cuda.checking.run import check_subjects
+    from hatch_cuda.checking.subjects import find_subjects
+
+    if options.samples:
+        # Last, so that a project's unbuilt sources cannot hide the installed ones.
+        sys.path.append(str(Path.cwd()))
+    dtypes = options.dtype or tuple(TOLERANCES)
+    settings = Settings(dtypes, options.order, options.slack, options.opcheck, options.speed)
+    outcomes: list[Outcome] = []
+    with contextlib.redirect_stdout(sys.stderr if options.json else sys.stdout):
+        subjects = find_subjects(options.module, options.op, options.samples, options.reference)
+        width = max(len("operator"), *(len(subject.name) for subject in subjects))
+        for outcome in check_subjects(subjects, settings):
+            if not options.json:
+                if not outcomes or outcomes[-1].module != outcome.module:
+                    print(report.heading(outcome.module, width))
+                print(report.row(outcome, width), flush=True)
+            outcomes.append(outcome)
+    if options.json:
+        rows = [dataclasses.asdict(outcome, dict_factory=_json_fields) for outcome in outcomes]
+        print(json.dumps({"version": 1, "outcomes": rows}, indent=2))
+    else:
+        print(report.summary(outcomes))
+    statuses = {outcome.status for outcome in outcomes}
+    return FAILED if "FAILED" in statuses else NOT_COMPARED if "not compared" in statuses else 0

@@ -1,0 +1,47 @@
+"""`hatch-cuda check` as an assertion, for pytest or unittest."""
+
+import unittest
+from collections.abc import Sequence
+
+import torch
+
+from hatch_cuda.checking import report
+from hatch_cuda.checking.compare import dtype_name
+from hatch_cuda.checking.model import TOLERANCES, Settings
+from hatch_cuda.checking.run import check_subjects
+from hatch_cuda.checking.subjects import find_subjects
+
+__all__ = ["assert_matches_reference"]
+
+
+def assert_matches_reference(
+    module: str,
+    *operators: str,
+    dtypes: Sequence[torch.dtype] | None = None,
+    order: int = 1,
+    slack: float = 1.0,
+    opcheck: bool = True,
+    reference: str | None = None,
+    samples: str | None = None,
+) -> None:
+    """Check the named operators of `module`, or all of them. The options are the command's.
+
+    Without a GPU the test is skipped. With one, an operator that cannot be compared fails it.
+    """
+    __tracebackhide__ = True
+    names = [dtype_name(dtype) for dtype in dtypes] if dtypes else list(TOLERANCES)
+    if not set(names) <= set(TOLERANCES):
+        raise ValueError(f"dtypes must be among {', '.join(TOLERANCES)}, not {', '.join(names)}")
+    if order not in range(3):
+        raise ValueError(f"order must be 0, 1 or 2, not {order}")
+    subjects = find_subjects(module, operators, samples, reference)
+    if not torch.cuda.is_available():
+        raise unittest.SkipTest(f"{module} not compared: torch sees no GPU")
+    outcomes = list(check_subjects(subjects, Settings(names, order, slack, opcheck, speed=False)))
+    lines = [
+        f"{outcome.operator} ({outcome.dtype or outcome.status}): {note}"
+        for outcome in outcomes
+        for note in outcome.notes
+    ]
+    if lines:
+        raise AssertionError("\n".join([f"{module}: {report.summary(outcomes)}", *lines]))
