@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from hatch_cuda.config.model import Project
+from hatch_cuda.config.model import Config, Project
 from hatch_cuda.config.parse import parse_config
 from hatch_cuda.errors import Error
 
@@ -33,3 +33,16 @@ def load_project(root: Path) -> Project:
     pyproject = read_pyproject(root)
     name = str(pyproject.get("project", {}).get("name", root.name))
     return Project(canonicalize_name(name), root, parse_config(pyproject))
+
+
+def project_or_folder(root: Path) -> Project:
+    """Return the project in `root`, or one without modules if it declares no kernels."""
+    if not root.is_dir():
+        raise Error(f"cannot use {root}", "it is not a folder.", "name the project's folder.")
+    if (root / "pyproject.toml").exists():
+        tools = read_pyproject(root).get("tool", {})
+        if "cuda-kernels" in tools or "cuda" in tools.get("hatch", {}).get("build", {}).get(
+            "hooks", {}
+        ):
+            return load_project(root)
+    return Project(root.resolve().name, root.resolve(), Config(modules={}))

@@ -1,6 +1,5 @@
 """Put a lock's packages into the cache, once, for every project that needs them."""
 
-import dataclasses
 import json
 import os
 import shutil
@@ -11,18 +10,24 @@ from pathlib import Path
 
 from hatch_cuda import console
 from hatch_cuda.errors import Error
-from hatch_cuda.files import digest, locked
+from hatch_cuda.files import digest, file_digest, locked
 from hatch_cuda.settings import Settings
 from hatch_cuda.toolchain.lockfile import Lock, Package, check_hashes
-from hatch_cuda.toolchain.network import channel_alias, redact
-from hatch_cuda.toolchain.specs import UNUSED_RUNTIMES
+from hatch_cuda.toolchain.network import read_network
+from hatch_cuda.toolchain.specs import UNUSED_RUNTIMES, is_cuda_package
 
 # The size of every file of a finished install, by which a damaged one is known.
 _INVENTORY = "hatch-cuda-inventory.json"
 
 
 def installed_packages(lock: Lock) -> list[Package]:
-    packages = (package for package in lock.packages if package.name not in UNUSED_RUNTIMES)
+    """Leave out what a build takes from the target: Python, torch and torch's CUDA libraries."""
+    packages = (
+        package
+        for package in lock.packages
+        if package.name not in (*UNUSED_RUNTIMES, "python", "libtorch")
+        and "python" not in package.depends
+    )
     return sorted(packages, key=lambda package: package.name)
 
 
@@ -39,8 +44,34 @@ def is_installed(prefix: Path) -> bool:
     try:
         sizes = json.loads((prefix / _INVENTORY).read_bytes())
         return all(os.lstat(f"{prefix}/{name}").st_size == size for name, size in sizes.items())
-    except (OSError, ValueError):
+    except (OSError, ValueError, AttributeError):
         return False
+
+
+def missing_archives(lock: Lock, settings: Settings) -> list[Package]:
+    """Return the packages that an install would have to download."""
+    folder = settings.cache / "packages"
+    return [p for p in installed_packages(lock) if file_digest(folder / p.file_name) != p.sha256]
+
+
+def check_installable(lock: Lock, settings: Settings) -> None:
+    """Say why a toolchain that is not installed cannot be, if that is known beforehand."""
+    what = f"the toolchain ({lock.origin}) is not in {settings.cache}"
+    if settings.offline and missing_archives(lock, settings):
+        raise Error(
+            what,
+            "HATCH_CUDA_OFFLINE forbids downloading it.",
+            "run `hatch-cuda fetch` on a connected machine that shares this cache,\n"
+            "or set HATCH_CUDA_TOOLCHAIN=system to use this machine's nvcc.",
+        )
+    for folder in settings.cache / "toolchains", settings.cache / "packages":
+        nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+            raise Error(
+                what,
+                f"it cannot be installed there: {nearest} is not a folder that you may write to.",
+                "set HATCH_CUDA_CACHE to one that is, or have its owner run `hatch-cuda fetch`.",
+            )
 
 
 def install(lock: Lock, settings: Settings) -> Path:
@@ -49,71 +80,80 @@ def install(lock: Lock, settings: Settings) -> Path:
     prefix = prefix_of(lock, settings)
     if is_installed(prefix):
         return prefix
-    if settings.offline:
-        raise Error(
-            f"the toolchain ({lock.origin}) is not in {settings.cache}",
-            "HATCH_CUDA_OFFLINE forbids downloading it.",
-            "run `hatch-cuda fetch` on a connected machine that shares this cache,\n"
-            "or set HATCH_CUDA_TOOLCHAIN=system to use this machine's nvcc.",
-        )
-    with locked(prefix.with_suffix(".lock"), "installing the toolchain") as descriptor:
+    check_installable(lock, settings)
+    with locked(prefix.with_suffix(".lock"), "installing the toolchain") as own:
         if not is_installed(prefix):
-            _install(lock, prefix, settings, descriptor)
+            # Toolchains share most of their packages.
+            with locked(settings.cache / "packages.lock", "installing a toolchain") as shared:
+                _install(lock, prefix, settings, [d for d in (own, shared) if d is not None])
     return prefix
 
 
-def _install(lock: Lock, prefix: Path, settings: Settings, descriptor: int | None) -> None:
+def _install(lock: Lock, prefix: Path, settings: Settings, descriptors: list[int]) -> None:
     packages = installed_packages(lock)
-    downloads = settings.cache / "packages"
-    console.say(f"installing {len(packages)} packages ({lock.origin}) into {prefix}")
-    if lock.nvcc:
-        console.say("nvcc and the CUDA libraries come under NVIDIA's End User License Agreement")
-    if prefix.exists():
-        # Its files are hard links to the unpacked packages, so those may be damaged too.
-        for package in packages:
-            unpacked = downloads / f"{package.name}-{package.version}-{package.build}"
-            shutil.rmtree(unpacked, ignore_errors=True)
-        shutil.rmtree(prefix)
-    if descriptor is not None:
-        for abandoned in prefix.parent.glob(f"{prefix.name}.partial-*"):
+    archives = settings.cache / "packages"
+    archives.mkdir(exist_ok=True)
+    verb = "repairing" if prefix.exists() else "installing"
+    console.say(f"{verb} the toolchain ({lock.origin}) in {prefix}")
+    if descriptors:
+        # What killed installs left: our own folders, and those in which py-rattler unpacks.
+        for abandoned in (*prefix.parent.glob(f"{prefix.name}.partial-*"), *archives.glob(".*/")):
             shutil.rmtree(abandoned, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=f"{prefix.name}.partial-", dir=prefix.parent) as work:
+    if missing := missing_archives(lock, settings):
+        from hatch_cuda.toolchain.download import download  # slow to import
+
+        if any(is_cuda_package(package.name) for package in missing):
+            console.say("the CUDA packages come under NVIDIA's End User License Agreement")
+        with _work_folder(archives, ".download-") as work:
+            download(missing, archives, Path(work), read_network())
+    with _work_folder(prefix.parent, f"{prefix.name}.partial-") as work:
         partial = Path(work, "prefix")
-        _run_installer(packages, partial, downloads, descriptor)
+        # Without locks, others may be unpacking the same packages.
+        unpacked = archives if descriptors else Path(work, "packages")
+        _run_installer(packages, archives, unpacked, partial, descriptors)
         files = (path for path in partial.rglob("*") if path.is_symlink() or path.is_file())
         sizes = {str(path.relative_to(partial)): path.lstat().st_size for path in files}
         (partial / _INVENTORY).write_text(json.dumps(sizes), encoding="utf-8")
         try:
+            if prefix.exists() and not is_installed(prefix):
+                prefix.rename(Path(work, "damaged"))
             partial.rename(prefix)
         except OSError:
-            # Without working locks, another process may have finished first.
+            # Without locks, another process may have finished first.
             if not is_installed(prefix):
                 raise
 
 
+def _work_folder(parent: Path, prefix: str) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True)
+
+
 def _run_installer(
-    packages: list[Package], prefix: Path, downloads: Path, descriptor: int | None
+    packages: list[Package], archives: Path, unpacked: Path, prefix: Path, descriptors: list[int]
 ) -> None:
-    job = {
-        "packages": [dataclasses.asdict(package) for package in packages],
-        "prefix": str(prefix),
-        "cache": str(downloads),
-        "alias": channel_alias(),
-    }
+    entries = [
+        {"name": p.name, "version": p.version, "build": p.build, "sha256": p.sha256}
+        | {"archive": str(archives / p.file_name)}
+        for p in packages
+    ]
     result = subprocess.run(
         [sys.executable, "-m", "hatch_cuda.toolchain.installer"],
-        input=json.dumps(job).encode(),
+        input=json.dumps({"packages": entries, "prefix": str(prefix), "cache": str(unpacked)}),
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
         # `-m` imports from the current folder first, which must not be the user's project.
         cwd=prefix.parent,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        pass_fds=[] if descriptor is None else [descriptor],
+        pass_fds=descriptors,
     )
     if result.returncode:
-        reason = redact(result.stdout.decode(errors="replace").strip())
+        reason = "\n".join(result.stdout.strip().splitlines()[-3:])
+        free = shutil.disk_usage(archives).free / 1e9
         raise Error(
-            "cannot install the toolchain",
+            "cannot unpack the toolchain",
             reason or f"the installer ended with status {result.returncode}.",
-            "check the connection and try again; finished downloads are kept. A mirror is set\n"
-            "by CONDA_CHANNEL_ALIAS, a proxy by HTTPS_PROXY, a certificate by SSL_CERT_FILE.",
+            f"it needs about 1.5 GB, and {archives.parent} has {free:.1f} GB free, quotas aside.\n"
+            "Make room, or set HATCH_CUDA_CACHE to another folder, and try again.",
         )

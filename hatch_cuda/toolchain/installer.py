@@ -1,4 +1,4 @@
-"""The child process in which py-rattler installs packages. It reads its job from stdin.
+"""The child process in which py-rattler unpacks and links archives. It reads its job from stdin.
 
 py-rattler's threads often crash an interpreter that is shutting down, so this process never
 does: it ends with `os._exit`.
@@ -8,75 +8,44 @@ import asyncio
 import json
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
-from rattler import Channel, Client, PackageRecord, RepoDataRecord, install
-from rattler.install import InstallerReporter
+from rattler import PackageRecord, RepoDataRecord, install
 from rattler.package import BuildString
-from tqdm import tqdm
-
-from hatch_cuda.toolchain.lockfile import ALIAS
+from rattler.package_cache import PackageCache, ValidationMode
 
 # Written into the packages' files in place of their folder. The compilers find their parts
 # relative to themselves, so the folder can be renamed, and its name never reaches a binary.
 _NOMINAL_PREFIX = "/nonexistent/hatch-cuda"
-_TIMEOUT_SECONDS = 600
 
 
-class _Progress(InstallerReporter):
-    def __init__(self, packages: int) -> None:
-        self.received: list[int] = []
-        self.bar = tqdm(
-            total=packages,
-            bar_format="hatch-cuda: |{bar:30}| {n}/{total} packages{postfix} [{elapsed}]",
-            # Where nothing can be redrawn, every update is another line in a log.
-            mininterval=0.1 if sys.stderr.isatty() else 10,
-            miniters=0,
-        )
-
-    def on_download_start(self, cache_entry: int) -> int:
-        self.received.append(0)
-        return len(self.received) - 1
-
-    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self.received[download_idx] = progress
-        self.bar.set_postfix_str(f"{sum(self.received) / 1e6:.0f} MB", refresh=False)
-        self.bar.update(0)
-
-    def on_link_complete(self, index: int) -> None:
-        self.bar.update()
-
-
-def _record(package: dict[str, Any], alias: str) -> RepoDataRecord:
-    url = package["url"].replace(ALIAS, alias)
-    channel, subdir, file_name = url.rsplit("/", 2)
+def _record(package: dict[str, str]) -> RepoDataRecord:
+    archive = Path(package["archive"])
     record = PackageRecord(
         package["name"],
         package["version"],
         BuildString(package["build"]),
         0,
-        subdir,
+        "linux-64",
         sha256=bytes.fromhex(package["sha256"]),
     )
-    return RepoDataRecord(record, file_name, url, channel)
+    return RepoDataRecord(record, archive.name, archive.as_uri(), archive.parent.as_uri())
 
 
 def _install(job: dict[str, Any]) -> None:
-    alias = job["alias"] or Channel("conda-forge").base_url.rstrip("/").rpartition("/")[0]
-    progress = _Progress(len(job["packages"]))
-    with progress.bar:
-        asyncio.run(
-            install(
-                [_record(package, alias) for package in job["packages"]],
-                job["prefix"],
-                cache_dir=job["cache"],
-                client=Client.default_client(timeout=_TIMEOUT_SECONDS),
-                execute_link_scripts=False,
-                show_progress=False,
-                reporter=progress,
-                alternative_target_prefix=_NOMINAL_PREFIX,
-            )
+    # A toolchain's files are hard links into this cache, so damage to one is damage to both.
+    cache = PackageCache.new_layered([job["cache"]], validation_mode=ValidationMode.full())
+    asyncio.run(
+        install(
+            [_record(package) for package in job["packages"]],
+            job["prefix"],
+            package_cache=cache,
+            execute_link_scripts=False,
+            show_progress=False,
+            alternative_target_prefix=_NOMINAL_PREFIX,
         )
+    )
 
 
 if __name__ == "__main__":

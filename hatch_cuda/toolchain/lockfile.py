@@ -1,6 +1,7 @@
 """Read conda-lock files, with full URLs or in the host-free form."""
 
 import re
+import urllib.parse
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,15 @@ import yaml
 from hatch_cuda.errors import Error
 
 ALIAS = "$CONDA_CHANNEL_ALIAS"
+CHANNEL = "conda-forge"
 BUILT_IN = Path(__file__).with_name("locks")
 PLATFORM = "linux-64"
 MAX_LOCK_BYTES = 16 * 2**20
 
 _FILE_NAME = re.compile(r"([\w.+!-]+)-([\w.+!]+)-([\w.+]+)\.(?:conda|tar\.bz2)", re.ASCII)
-_REMAKE = "restore the file, or make it anew with `hatch-cuda lock`."
+_NVCC = ("cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-nvcc")
+_GXX = "gxx_impl_linux-64"
+_REMAKE = "restore the file, or make it anew with `hatch-cuda lock --update`."
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,13 @@ class Package:
     version: str
     build: str
     url: str
+    """As the lock has it: without a host, perhaps, or with credentials."""
     sha256: str
     depends: tuple[str, ...] = ()
+
+    @property
+    def file_name(self) -> str:
+        return urllib.parse.unquote(self.url.rpartition("/")[2])
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,7 @@ class Lock:
     packages: tuple[Package, ...]
     origin: str
     """Where it came from, in words that hold no path of this machine."""
+    channels: tuple[str, ...] = ()
 
     def version_of(self, *names: str) -> str | None:
         """Return the version of the first of these packages that is locked."""
@@ -42,11 +52,11 @@ class Lock:
 
     @property
     def nvcc(self) -> str | None:
-        return self.version_of("cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-nvcc")
+        return self.version_of(*_NVCC)
 
     @property
     def gcc(self) -> str | None:
-        return self.version_of("gxx_impl_linux-64")
+        return self.version_of(_GXX)
 
     def with_dependencies(self, names: Iterable[str]) -> set[str]:
         """Return those of `names` that are locked, and all that they need."""
@@ -68,29 +78,42 @@ def read_lock(path: Path, origin: str | None = None) -> Lock:
             raise Error(what, f"it is larger than {MAX_LOCK_BYTES >> 20} MiB.", _REMAKE)
         # The base loader keeps every scalar a string: version 1.10 must not become 1.1.
         document = yaml.load(path.read_bytes(), yaml.CBaseLoader)
-        if document["version"] != "1":
+        if document["version"].strip() != "1":
             raise Error(what, f"it has format {document['version']}, not 1.", _REMAKE)
+        channels = tuple(channel["url"] for channel in document["metadata"]["channels"])
         entries = [
             entry
             for entry in document["package"]
-            if entry["manager"] == "conda" and entry["platform"] == PLATFORM
+            if (entry["manager"].strip(), entry["platform"].strip()) == ("conda", PLATFORM)
         ]
         # conda-lock lists a package once for each category that needs it.
         packages = {entry["name"]: _package(entry) for entry in entries}
     except OSError as error:
         raise Error(what, f"{error.strerror}.", _REMAKE) from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise Error(what, " ".join(str(error).split()), _REMAKE) from None
+    except yaml.YAMLError as error:
+        raise Error(what, yaml_problem(error), _REMAKE) from None
+    except ValueError as error:
+        raise Error(what, str(error), _REMAKE) from None
     except (KeyError, TypeError, AttributeError) as error:
         detail = f": {error} is missing" if isinstance(error, KeyError) else ""
         raise Error(what, f"it is not in conda-lock's format{detail}.", _REMAKE) from None
-    return Lock(tuple(packages.values()), origin or path.name)
+    return Lock(tuple(packages.values()), origin or path.name, channels)
+
+
+def yaml_problem(error: yaml.YAMLError) -> str:
+    """Say what is wrong and where, without quoting a line that may hold a password."""
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 1} is not valid YAML: {error.problem}."
+    return f"it is not UTF-8 text ({getattr(error, 'reason', 'unknown bytes')})."
 
 
 def _package(entry: dict[str, Any]) -> Package:
     url = entry["url"].strip().replace("${CONDA_CHANNEL_ALIAS}", ALIAS)
-    if not (match := _FILE_NAME.fullmatch(url.rpartition("/")[2])) or url.count("/") < 2:
+    name = urllib.parse.unquote(url.rpartition("/")[2])  # the `!` of an epoch may be escaped
+    if not (match := _FILE_NAME.fullmatch(name)) or url.count("/") < 2:
         raise ValueError(f"the URL of {entry['name']} does not lead to a conda package.")
+    if match[1] in (*_NVCC, _GXX) and not re.fullmatch(r"\d+(\.\d+)*", match[2]):
+        raise ValueError(f"`{match[2]}` is not a version of {match[1]}.")
     sha256 = entry["hash"].get("sha256", "").strip().lower()
     depends = tuple(entry.get("dependencies") or ())
     return Package(match[1], match[2], match[3], url, sha256, depends)

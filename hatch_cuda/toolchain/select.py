@@ -1,28 +1,33 @@
 """Choose the lock for a target: the project's own where it suits, else a built-in one."""
 
+from pathlib import Path
+
 from packaging.version import Version
 
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import locate
 from hatch_cuda.errors import Error
 from hatch_cuda.target.torch import Torch
-from hatch_cuda.toolchain.lockfile import BUILT_IN, Lock, check_hashes, read_lock
-from hatch_cuda.toolchain.specs import CUDA_LINES, LIBRARY_HEADERS, OTHER_HEADERS
+from hatch_cuda.toolchain.lockfile import BUILT_IN, PLATFORM, Lock, check_hashes, read_lock
+from hatch_cuda.toolchain.specs import CUDA_LINES, LIBRARY_HEADERS, OTHER_HEADERS, is_cuda_package
 
 DEFAULT_LOCK = "conda-lock.yml"
 
 
+def _nearest_line(cuda: str) -> Version | None:
+    wanted = Version(cuda)
+    lines = [line for line in map(Version, CUDA_LINES) if line.major == wanted.major]
+    return max((line for line in lines if line <= wanted), default=lines[0] if lines else None)
+
+
 def built_in_lock(torch: Torch) -> Lock:
     """Return the lock of torch's CUDA version, else of the nearest with the same major version."""
-    wanted = Version(torch.cuda or "0")
-    lines = [line for line in map(Version, CUDA_LINES) if line.major == wanted.major]
-    if not lines:
+    if not (line := _nearest_line(torch.cuda or "0")):
         raise Error(
             f"no built-in toolchain fits {torch}",
             f"it uses CUDA {torch.cuda}; there are locks for {', '.join(CUDA_LINES)}.",
             "pin one with `hatch-cuda lock`, upgrade hatch-cuda, or install another torch.",
         )
-    line = max((line for line in lines if line <= wanted), default=lines[0])
     return read_lock(BUILT_IN / f"cuda-{line}.yml", f"built-in lock for CUDA {line}")
 
 
@@ -40,13 +45,18 @@ def mismatch(nvcc: str | None, gcc: str | None, torch: Torch) -> str | None:
     return None
 
 
+def lock_path(project: Project) -> Path:
+    return locate(project.root, project.config.lock or DEFAULT_LOCK)
+
+
 def select_lock(project: Project, torch: Torch) -> tuple[Lock, list[str]]:
     """Return the packages to install, and what the user should be told about the choice."""
-    explicit = project.config.lock
-    path = locate(project.root, explicit or DEFAULT_LOCK)
+    explicit, path = project.config.lock, lock_path(project)
     own = read_lock(path) if explicit or path.is_file() else None
-    if own is None or not (explicit or own.nvcc):
+    if own is None:
         return built_in_lock(torch), []
+    if not (explicit or own.nvcc):
+        return built_in_lock(torch), [f"{own.origin} is not used: it pins no nvcc for {PLATFORM}"]
     check_hashes(own)
     reason = mismatch(own.nvcc, own.gcc, torch)
     if reason is None:
@@ -64,12 +74,11 @@ def select_lock(project: Project, torch: Torch) -> tuple[Lock, list[str]]:
 
 def _with_headers(own: Lock) -> Lock:
     """Add the CUDA libraries' headers, which torch's include, if the project did not lock them."""
-    line = ".".join((own.nvcc or "").split(".")[:2])
-    if line not in CUDA_LINES:
+    if not (line := _nearest_line(own.nvcc or "0")):
         return own
     built_in = read_lock(BUILT_IN / f"cuda-{line}.yml")
     headers = built_in.with_dependencies((*LIBRARY_HEADERS, *OTHER_HEADERS))
-    missing = headers - {package.name for package in own.packages}
+    missing = set(filter(is_cuda_package, headers)) - {package.name for package in own.packages}
     added = tuple(package for package in built_in.packages if package.name in missing)
     return Lock(own.packages + added, own.origin)
 
@@ -80,10 +89,7 @@ def _with_extras(built_in: Lock, own: Lock) -> Lock:
         ("cuda-nvcc", "cuda-nvcc-impl", "gxx_linux-64", "gxx_impl_linux-64")
     )
     extras = tuple(
-        package
-        for package in own.packages
-        if package.name not in toolchain
-        and not package.name.startswith(("cuda-", "libcu", "libnv"))
+        p for p in own.packages if p.name not in toolchain and not is_cuda_package(p.name)
     )
     if not extras:
         return built_in

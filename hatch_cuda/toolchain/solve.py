@@ -1,11 +1,13 @@
 """Make lock files, with conda-lock."""
 
+import importlib.util
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
@@ -13,8 +15,8 @@ import yaml
 from hatch_cuda.errors import Error
 from hatch_cuda.settings import Settings
 from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import ALIAS, BUILT_IN, PLATFORM, read_lock
-from hatch_cuda.toolchain.network import redact
+from hatch_cuda.toolchain.lockfile import ALIAS, BUILT_IN, CHANNEL, PLATFORM, read_lock
+from hatch_cuda.toolchain.network import Network, read_network, redact
 from hatch_cuda.toolchain.specs import SYSROOT
 
 SOLVER_LOCK = BUILT_IN / "micromamba.yml"
@@ -26,39 +28,95 @@ _VIRTUAL_PACKAGES = {
     "__linux": "4.18",
     "__unix": "0",
 }
+_URL = re.compile(r"(?m)^(\s+(?:- )?url:\s+)(\S+)")
 
 
-def render_environment(specs: Sequence[str]) -> str:
-    document = {"channels": ["conda-forge"], "platforms": [PLATFORM], "dependencies": list(specs)}
-    return yaml.safe_dump(document, sort_keys=False)
-
-
-def solve(environment: str, settings: Settings) -> str:
-    """Return the text of the conda-lock.yml for the text of an environment.yml."""
+def solve(environment: str, settings: Settings, name: str = "environment.yml") -> str:
+    """Return the text of the conda-lock.yml, without comments, for that of an environment file."""
+    if settings.offline:
+        cause = "HATCH_CUDA_OFFLINE forbids asking the channel for its packages."
+        raise Error(f"cannot solve {name}", cause, "unset it, or lock on a connected machine.")
+    command = _conda_lock()
     solver = install(read_lock(SOLVER_LOCK, "conda-lock's solver"), settings) / "bin/micromamba"
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "environment.yml").write_text(environment, encoding="utf-8")
+    with tempfile.TemporaryDirectory() as work:
+        folder = Path(work)
+        (folder / name).write_text(environment, encoding="utf-8")
         virtual = {"subdirs": {PLATFORM: {"packages": _VIRTUAL_PACKAGES}}}
         (folder / "virtual-packages.yml").write_text(yaml.safe_dump(virtual), encoding="utf-8")
         result = subprocess.run(
-            [sys.executable, "-m", "conda_lock", "lock", "--conda", solver],
+            [*command, "lock", "--conda", solver, "--file", name],
             cwd=folder,
-            env={"MAMBA_ROOT_PREFIX": str(settings.cache / "solver"), **os.environ},
+            env={"MAMBA_ROOT_PREFIX": work, **os.environ, **_solver_environ(read_network())},
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
         )
         if result.returncode:
             raise Error(
-                "conda-lock could not solve the environment",
-                redact("\n".join(result.stderr.strip().splitlines()[-20:])),
-                "check the packages' names and versions, and the connection.",
+                f"conda-lock could not solve {name}",
+                redact(_reason(result.stderr)),
+                "check the packages' names and versions, and the connection to the channel.",
             )
-        return (folder / "conda-lock.yml").read_text(encoding="utf-8")
+        lock = (folder / "conda-lock.yml").read_text(encoding="utf-8")
+    return _URL.sub(_without_credentials, re.sub(r"\A(?:#.*\n)+", "", lock))
+
+
+def _conda_lock() -> list[str]:
+    if importlib.util.find_spec("conda_lock"):
+        return [sys.executable, "-m", "conda_lock"]
+    if program := shutil.which("conda-lock"):
+        return [program]
+    raise Error(
+        "cannot solve without conda-lock",
+        "it is an optional part of hatch-cuda, and is neither in this Python nor on PATH.",
+        f'run `{sys.executable} -m pip install "conda-lock>=4,<5"`, or `pipx install conda-lock`.',
+    )
+
+
+def _solver_environ(network: Network) -> dict[str, str]:
+    """Give micromamba the settings that it does not find, or reads in another way."""
+    environ = {}
+    if (mirror := network.mirror_of(CHANNEL)) and mirror.endswith(f"/{CHANNEL}"):
+        environ["MAMBA_CHANNEL_ALIAS"] = os.path.expandvars(mirror.removesuffix(f"/{CHANNEL}"))
+    if not network.verify:
+        environ["MAMBA_SSL_VERIFY"] = "false"
+    elif certificates := network.certificates or os.environ.get("SSL_CERT_FILE"):
+        environ["MAMBA_SSL_VERIFY"] = str(Path(certificates).expanduser())
+    return environ
+
+
+def _reason(output: str) -> str:
+    """Take the solver's words out of conda-lock's, which end in a traceback."""
+    before, _, traceback = output.partition("Traceback (most recent call last)")
+    lines = re.findall(r'"message": (".*"),?$', before, re.MULTILINE)
+    if problems := re.search(r'"solver_problems": (\[.*?\n\s*\])', before, re.DOTALL):
+        return "\n".join(json.loads(problems[1]))
+    if lines:
+        return "\n".join(list(dict.fromkeys(map(json.loads, lines)))[-3:]).strip()
+    told = before.partition("STDERR:")[2].strip().splitlines()[-8:]
+    return "\n".join(told or (traceback or before).strip().splitlines()[-1:])
+
+
+def _without_credentials(entry: re.Match[str]) -> str:
+    """Keep only those that conda-lock has replaced with a variable's name."""
+    url = re.sub(r"://(?!([^/@:]*:)?\$\{\w+\}@)\S*@", "://", entry[2])
+    return entry[1] + re.sub(r"/t/(?!\$\{\w+\}/)[^/]+/", "/", url)
 
 
 def without_hosts(lock: str) -> str:
-    """Return a lock's text in the host-free form, and without conda-lock's opening comment."""
-    body = re.sub(r"\A(?:#.*\n)+", "", lock)
-    return re.sub(r"(?m)^(  url:\s+)\S+(?=/conda-forge/)", rf"\1{ALIAS}", body)
+    """Return a lock's text in the host-free form. Channels that are given as URLs keep theirs."""
+    urls = [url for _, url in _URL.findall(lock)]
+    # The channels are listed first; those given by name are the ones that the alias leads to.
+    named = [url for url in urls if "://" not in url and not url.startswith("$")]
+    given = tuple(url for url in urls if "://" in url and not url.endswith((".conda", ".bz2")))
+
+    def replace(entry: re.Match[str]) -> str:
+        if entry[2] in named or entry[2].startswith(given):
+            return entry[0]
+        channel, subdir, file_name = entry[2].rsplit("/", 2)
+        # A mirror may call a channel by another name.
+        name = next((n for n in named if channel.endswith(f"/{n}")), CHANNEL)
+        return f"{entry[1]}{ALIAS}/{name}/{subdir}/{file_name}"
+
+    return _URL.sub(replace, lock)

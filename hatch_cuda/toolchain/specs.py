@@ -1,5 +1,7 @@
 """Which conda packages make a toolchain."""
 
+import re
+
 # Every CUDA version that torch has been shipped for since 2.1.
 CUDA_LINES = ("12.1", "12.4", "12.6", "12.8", "12.9", "13.0", "13.2")
 
@@ -22,6 +24,12 @@ UNUSED_RUNTIMES = frozenset(
     {"libnvjitlink", *(name.removesuffix("-dev") for name in LIBRARY_HEADERS)}
 )
 OTHER_HEADERS = ("cuda-driver-dev", "cuda-profiler-api")
+
+
+def is_cuda_package(name: str) -> bool:
+    """Tell whether a package is part of one CUDA release, and so unfit for another."""
+    libraries = "cublas|cufft|cufile|curand|cusolver|cusparse|npp|nvjpeg|nvjitlink|nvptx|nvfatbin"
+    return bool(re.match(rf"cuda($|-|toolkit)|lib({libraries})", name))
 
 
 def toolchain_specs(cuda: str, gcc: str = GCC, *, activation: bool = False) -> list[str]:

@@ -1,0 +1,1 @@
+"""Describe a machine and a module, and find what keeps kernels from building or loading."""

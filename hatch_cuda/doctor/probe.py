@@ -1,0 +1,103 @@
+"""Find a module and import it. Run by path in the target's Python, so it stands alone.
+
+Each finding is a line of JSON, written at once: the import may crash this process.
+"""
+
+import contextlib
+import ctypes
+import importlib
+import importlib.util
+import json
+import os
+import sys
+import warnings
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import Any
+
+
+def locate(name: str) -> ModuleSpec | None:
+    """Find a module without importing its parents, which may be what fails."""
+    spec, parts = None, name.split(".")
+    for end in range(1, len(parts) + 1):
+        if spec and not spec.submodule_search_locations:
+            return None
+        path = list(spec.submodule_search_locations or ()) if spec else None
+        if spec:  # a namespace package reads its parent's path
+            sys.modules.setdefault(spec.name, importlib.util.module_from_spec(spec))
+        found = (finder.find_spec(".".join(parts[:end]), path) for finder in sys.meta_path)
+        if not (spec := next(filter(None, found), None)):
+            return None
+    return spec
+
+
+def find(name: str) -> dict[str, Any]:
+    """Say where the module is, with and without the current folder on the path."""
+    places = {}
+    for key in "installed", "found":
+        before = set(sys.modules)
+        spec = locate(name)
+        places[key] = spec and [*(spec.submodule_search_locations or [spec.origin or ""])]
+        for added in set(sys.modules) - before:
+            if f"{name}.".startswith(f"{added}."):
+                del sys.modules[added]
+        if key == "installed":
+            sys.path.insert(0, str(Path.cwd()))
+    return places
+
+
+def load(name: str) -> dict[str, Any]:
+    result: dict[str, Any] = {"error": None, "build": None, "kernel": None}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            torch = importlib.import_module("torch")
+            if "/" in name:
+                torch.ops.load_library(name)
+            elif build := getattr(importlib.import_module(name), "__build__", None):
+                result.update(build=str(build), kernel=getattr(build, "kernel", None))
+        except (Exception, SystemExit) as error:
+            cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
+            result["error"] = f"{type(cause).__name__}: {cause}"
+    result["warnings"] = [str(w.message) for w in caught if w.category is RuntimeWarning]
+    return result
+
+
+def lacking(needs: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Return the libraries and symbols that a process with torch does not have."""
+    libraries, missing = [ctypes.CDLL(None)], []
+    for name in needs["libraries"]:
+        for folder in ("", *needs["folders"]):
+            with contextlib.suppress(OSError):
+                libraries.append(ctypes.CDLL(os.path.join(folder, name)))  # noqa: PTH118
+                break
+        else:
+            missing.append(name)
+
+    def defined(symbol: str) -> bool:
+        for library in libraries:
+            with contextlib.suppress(AttributeError):
+                return library[symbol] is not None
+        return False
+
+    return {"libraries": missing, "symbols": [s for s in needs["symbols"] if not defined(s)]}
+
+
+def main() -> None:
+    del sys.path[0]  # this folder, whose modules must not hide the user's
+    job = json.load(sys.stdin)
+    answers = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    if job["task"] == "find":
+        print(json.dumps(find(job["name"])), file=answers)
+    else:
+        with contextlib.suppress(Exception):  # `load` tells why
+            importlib.import_module("torch")
+        print(json.dumps({"lacks": list(map(lacking, job["needs"]))}), file=answers)
+        sys.path.insert(0, str(Path.cwd()))
+        print(json.dumps(load(job["name"])), file=answers)
+    os._exit(0)  # the module may have started threads
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,158 @@
+"""The environment.yml from which a project's lock is solved."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+from rattler import MatchSpec, PackageRecord
+from rattler.exceptions import InvalidMatchSpecError
+from rattler.package import BuildString
+
+from hatch_cuda.errors import Error
+from hatch_cuda.toolchain.lockfile import CHANNEL, PLATFORM, Lock, yaml_problem
+
+MARK = "# Written by `hatch-cuda lock`"
+# The second is for projects whose environment.yml is about something else.
+NAMES = ("environment.yml", "environment.cuda.yml")
+MAX_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Environment:
+    path: Path
+    text: str
+    channels: tuple[str, ...]
+    specs: tuple[str, ...]
+
+    @property
+    def is_ours(self) -> bool:
+        return MARK in self.text
+
+    @property
+    def is_toolchain(self) -> bool:
+        """Tell whether it asks for both compilers, and is no Python environment."""
+        names = set(map(spec_name, self.specs))
+        nvcc, gxx = {"cuda-nvcc", "cuda-nvcc-impl"}, {"gxx_linux-64", "gxx_impl_linux-64", "gxx"}
+        return bool(names & nvcc and names & gxx) and "python" not in names
+
+
+def render_environment(specs: Sequence[str], channels: Sequence[str] = (CHANNEL,)) -> str:
+    document = {"channels": list(channels), "platforms": [PLATFORM], "dependencies": list(specs)}
+    return yaml.safe_dump(document, sort_keys=False)
+
+
+def new_environment(path: Path, specs: Sequence[str]) -> Environment:
+    header = f"{MARK}. Add the packages that your sources need, and run it again.\n"
+    return _parse(path, header + render_environment(specs))
+
+
+def find_environment(root: Path) -> Environment | Path:
+    """Return the project's toolchain environment, or the free name for a new one."""
+    paths = [root / name for name in NAMES]
+    for path in filter(Path.exists, reversed(paths)):
+        try:
+            environment = _read(path)
+        except Error:
+            if path.name == NAMES[1] or re.search(rb"hatch-cuda|gxx_linux", path.read_bytes()):
+                raise
+            continue
+        if environment.is_ours or environment.is_toolchain or path.name == NAMES[1]:
+            return environment
+    return paths[1] if paths[0].exists() else paths[0]
+
+
+def _read(path: Path) -> Environment:
+    if path.stat().st_size > MAX_BYTES:
+        raise _unreadable(path, f"it is larger than {MAX_BYTES >> 20} MiB.")
+    try:
+        return _parse(path, path.read_bytes().decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise _unreadable(path, "it is not UTF-8 text.") from None
+
+
+def _parse(path: Path, text: str) -> Environment:
+    try:
+        document = yaml.load(text, yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise _unreadable(path, yaml_problem(error)) from None
+
+    def strings(key: str, default: Any) -> tuple[str, ...]:
+        entries = document.get(key, default) if isinstance(document, dict) else None
+        if not (isinstance(entries, list) and entries):
+            raise _unreadable(path, f"it has no list `{key}`.")
+        if not all(isinstance(entry, str) for entry in entries):
+            raise _unreadable(path, f"`{key}` holds more than names; a toolchain has no `pip:`.")
+        return tuple(entry.strip() for entry in entries if entry.strip())
+
+    specs = strings("dependencies", None)
+    for spec in specs:
+        spec_name(spec)
+    channels = tuple(name for name in strings("channels", [CHANNEL]) if name != "nodefaults")
+    return Environment(path, text, channels, specs)
+
+
+def _unreadable(path: Path, cause: str) -> Error:
+    return Error(f"cannot read {path}", cause, "mend it, or delete it to have it written anew.")
+
+
+def spec_name(spec: str) -> str:
+    try:
+        return str(MatchSpec(spec).name.normalized)
+    except InvalidMatchSpecError as error:
+        cause = f"{str(error).strip().rstrip('.')}."
+        next_step = "write a name and perhaps a version, like `glm` or `glm 1.0.*`."
+        raise Error(f"`{spec}` is not a conda package", cause, next_step) from None
+
+
+def with_spec(environment: Environment, spec: str) -> Environment:
+    """Replace the entry for the same package, or add one. The file's comments stay."""
+    if spec in environment.specs:
+        return environment
+    if not environment.is_ours:
+        raise Error(
+            f"cannot put `{spec}` into {environment.path.name}",
+            "hatch-cuda did not write that file, and so does not change it.",
+            "put it under `dependencies` yourself, and run `hatch-cuda lock`.",
+        )
+    text, name = environment.text, spec_name(spec)
+    root = yaml.compose(text, yaml.BaseLoader)
+    assert root
+    entries = next(value for key, value in root.value if key.value == "dependencies")
+    plain = re.fullmatch(r"\w[\w .*=<>!+-]*", spec)
+    written = spec if plain else "'" + spec.replace("'", "''") + "'"
+    same = [entry for entry in entries.value if entry.value and spec_name(entry.value) == name]
+    last = entries.value[-1]
+    if same:
+        start, end = same[0].start_mark.index, same[0].end_mark.index
+    elif entries.flow_style:
+        start = end = last.end_mark.index
+        written = f", {written}"
+    else:
+        start = end = last.end_mark.index + len(re.split(r"\r?\n", text[last.end_mark.index :])[0])
+        newline = "\r\n" if "\r\n" in text else "\n"
+        written = f"{newline}{' ' * entries.start_mark.column}- {written}"
+    return _parse(environment.path, text[:start] + written + text[end:])
+
+
+def out_of_date(environment: Environment, lock: Lock) -> str | None:
+    """Say why `lock` is no solution of `environment`, if it is not. This needs no network."""
+    locked = {package.name: package for package in lock.packages}
+    for spec in environment.specs:
+        if not (package := locked.get(spec_name(spec))):
+            return f"it lacks `{spec}`"
+        record = PackageRecord(
+            package.name, package.version, BuildString(package.build), 0, PLATFORM
+        )
+        if not MatchSpec(spec).matches(record):
+            return f"it has {package.name} {package.version}, and not `{spec}`"
+    if unwanted := set(locked) - lock.with_dependencies(map(spec_name, environment.specs)):
+        return f"it has {min(unwanted)}, which nothing asks for"
+    # conda-lock rewrites the credentials in a URL, so only a channel's name is compared.
+    old, new = (
+        [channel.rstrip("/").rpartition("/")[2] for channel in source.channels]
+        for source in (lock, environment)
+    )
+    return None if old == new else f"it was solved from {', '.join(old)}"
