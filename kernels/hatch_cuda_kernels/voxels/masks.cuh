@@ -76,10 +76,11 @@ __global__ void __launch_bounds__(kThreads)
 
   T ahead[kRows / kRowStep];
   const auto fetch = [&](int64_t left) {
+    const T* from = dist + left;
+    const int present = left + column < columns ? height - row : 0;
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowStep) {
-      const bool exists = row + r < height && left + column < columns;
-      ahead[r / kRowStep] = exists ? dist[r * columns + left] : 0;
+    for (int r = 0; r < kRows; r += kRowStep, from += kRowStep * columns) {
+      ahead[r / kRowStep] = r < present ? *from : 0;
     }
   };
 
@@ -106,11 +107,12 @@ __global__ void __launch_bounds__(kThreads)
       }
     }
     __syncthreads();
+    bool* to = marks + left;
+    const int present = left + column < columns ? height - row : 0;
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowStep) {
-      if (row + r < height && left + column < columns) {
-        marks[r * columns + left] = bits[column / 32][row + r] >> column % 32 & 1;
-      }
+    for (int r = 0; r < kRows; r += kRowStep, to += kRowStep * columns) {
+      const bool mark = bits[column / 32][row + r] >> column % 32 & 1;
+      if (r < present) *to = mark;
     }
   }
 }

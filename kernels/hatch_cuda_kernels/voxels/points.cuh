@@ -36,28 +36,31 @@ __global__ void starts_kernel(Rays<T> rays, const T* t_min, Vec3<T>* starts, Vec
   directions[i] = ray.direction;
 }
 
-// A whole warp fills points[first + k] for k < count with `point_at(k)`, and calls
-// `annotate(first + k, k, point)`. The coordinates pass through shared memory, and steps start at
-// multiples of 32 points, so that each store covers whole sectors. gridDim.y warps share the work.
-template <typename T, typename PointAt, typename Annotate>
-__device__ __forceinline__ void write_points(T* __restrict__ points, int64_t first, int64_t count,
-                                             PointAt point_at, Annotate annotate) {
+// So that a point's place on its ray fits an int.
+constexpr int kMaxSamples = 1 << 30;
+
+// A whole warp fills points[first + k] for k < count with `point_at(k)`, which may also write other
+// results. gridDim.y warps share the work. The coordinates pass through shared memory, and steps
+// start at multiples of 32 points, so that each store covers whole sectors.
+template <typename T, typename PointAt>
+__device__ __forceinline__ void write_points(T* __restrict__ points, int64_t first, int count,
+                                             PointAt point_at) {
   __shared__ T staging[kWarps][3 * kWarpSize];
-  T* mine = staging[threadIdx.x / kWarpSize];
-  const int lane = lane_index();
-  const int64_t start = int64_t{blockIdx.y} * kWarpSize - (first & (kWarpSize - 1));
-  for (int64_t base = start; base < count; base += gridDim.y * kWarpSize) {
-    const int low = max(-base, int64_t{0}), high = min(count - base, int64_t{kWarpSize});
-    if (low <= lane && lane < high) {
+  T* const mine = staging[threadIdx.x / kWarpSize];
+  const int lane = lane_index(), stride = gridDim.y * kWarpSize;
+  int base = int(blockIdx.y) * kWarpSize - int(first & (kWarpSize - 1));
+  points += 3 * (first + base) + lane;
+#pragma unroll 1
+  for (; base < count; base += stride, points += 3 * stride) {
+    // As unsigned, places before the ray's first point are beyond its last too.
+    if (unsigned(base + lane) < count) {
       const Vec3<T> point = point_at(base + lane);
       mine[3 * lane] = point.x, mine[3 * lane + 1] = point.y, mine[3 * lane + 2] = point.z;
-      annotate(first + base + lane, base + lane, point);
     }
     __syncwarp();
 #pragma unroll
-    for (int part = 0; part < 3; ++part) {
-      const int i = part * kWarpSize + lane;
-      if (3 * low <= i && i < 3 * high) points[3 * (first + base) + i] = mine[i];
+    for (int i = 0; i < 3 * kWarpSize; i += kWarpSize) {
+      if (unsigned(base + (i + lane) / 3) < count) points[i] = mine[i + lane];
     }
     __syncwarp();
   }
@@ -71,7 +74,7 @@ struct GroupStarts {
   int64_t first[kMaxGroups];
 };
 
-// Sums are fp64: exact for whatever fits in memory, and they cannot wrap around.
+// Sums are fp64, which is exact for whatever fits in memory. Too long a ray makes them infinite.
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
     plan_kernel(Rays<T> rays, Corners<T> corners, T near, T far, T stepdist, int group_shift,
@@ -90,6 +93,7 @@ __global__ void __launch_bounds__(kThreads)
       const Times<T> times = box.crossing(ray, near, far);
       count = count_samples(ray.direction, times, stepdist);
       t_min[i] = times.enter, t_max[i] = times.leave, counts[i] = count;
+      if (count > kMaxSamples) count = INFINITY;
     }
     const double sum = warp_scan(count, [](double a, double b) { return a + b; });
     if (lane_index() == kWarpSize - 1) warp_totals[warp] = sum;
@@ -116,39 +120,42 @@ __global__ void __launch_bounds__(kThreads)
   const int64_t first = groups.first[i >> group_shift] + offsets[i], count = counts[i];
   const Box<T> box = corners.read();
   const Ray<T> ray = rays[i].from(t_min[i]);
-  write_points(
-      points, first, count, [&](int64_t k) { return ray.at(T(k) * stepdist); },
-      [&](int64_t at, int64_t k, Vec3<T> point) {
-        outside[at] = box.excludes(point), ray_id[at] = i, step_id[at] = k;
-      });
+  outside += first, ray_id += first, step_id += first;
+  write_points(points, first, count, [&](int k) {
+    const Vec3<T> point = ray.at(T(k) * stepdist);
+    outside[k] = box.excludes(point), ray_id[k] = i, step_id[k] = k;
+    return point;
+  });
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    ndc_kernel(Rays<T> rays, Corners<T> corners, int64_t samples, T* points, bool* outside) {
+    ndc_kernel(Rays<T> rays, Corners<T> corners, int samples, T* points, bool* outside) {
   const int64_t i = thread_index() / kWarpSize;
   if (i >= rays.count) return;
   const Box<T> box = corners.read();
   const Ray<T> ray = rays[i];
-  const T gaps = max(samples - 1, int64_t{1});
-  write_points(
-      points, i * samples, samples, [&](int64_t k) { return ray.at(T(k) / gaps); },
-      [&](int64_t at, int64_t, Vec3<T> point) { outside[at] = box.excludes(point); });
+  const T gaps = max(samples - 1, 1);
+  outside += i * samples;
+  write_points(points, i * samples, samples, [&](int k) {
+    const Vec3<T> point = ray.at(T(k) / gaps);
+    outside[k] = box.excludes(point);
+    return point;
+  });
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    background_kernel(Rays<T> rays, const T* t_max, T preserve, int64_t samples, T* points) {
+    background_kernel(Rays<T> rays, const T* t_max, T preserve, int samples, T* points) {
   const int64_t i = thread_index() / kWarpSize;
   if (i >= rays.count) return;
   const Ray<T> ray = rays[i];
   const T start = t_max[i] - 1;
-  const auto point_at = [&](int64_t k) {
-    const Vec3<T> q = ray.at(start + T(samples) / T(samples - k));
-    const T inverse = 1 / fmax(fmax(abs(q.x), abs(q.y)), abs(q.z));
+  write_points(points, i * samples, samples, [&](int k) {
+    const Vec3<T> q = ray.at(start + quick_divide(T(samples), T(samples - k)));
+    const T inverse = quick_divide(T(1), fmax(fmax(abs(q.x), abs(q.y)), abs(q.z)));
     return q * (inverse * (preserve + (1 - preserve) * inverse));
-  };
-  write_points(points, i * samples, samples, point_at, [](int64_t, int64_t, Vec3<T>) {});
+  });
 }
 
 }  // namespace voxels

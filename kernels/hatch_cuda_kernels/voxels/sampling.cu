@@ -1,5 +1,6 @@
 // Checks and launches of the operators that place points on rays and choose among them.
 #include <algorithm>
+#include <cmath>
 #include <memory>
 
 #include "masks.cuh"
@@ -67,7 +68,8 @@ void check_stepdist(double stepdist) {
 }
 
 void check_samples(int64_t samples) {
-  HATCH_CUDA_CHECK(samples >= 0, "N_samples must not be negative, but is ", samples);
+  HATCH_CUDA_CHECK(0 <= samples && samples <= kMaxSamples,
+                   "N_samples must be from 0 to 2^30, but is ", samples);
 }
 
 // Host memory that any GPU can write. One buffer for each thread is enough, since its user waits.
@@ -156,8 +158,8 @@ std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor> ops::sample_p
     check_launch();
     check_cuda(cudaStreamSynchronize(stream));
     for (unsigned group = 0; group < blocks; ++group) {
-      HATCH_CUDA_CHECK(totals[group] < 0x1p48, "stepdist ", stepdist, " gives more points than ",
-                       "any memory holds; use a larger one, or a smaller box");
+      HATCH_CUDA_CHECK(std::isfinite(totals[group]), "stepdist ", stepdist,
+                       " puts over 2^30 points on a ray; use a larger one, or a smaller box");
       groups.first[group] = total;
       total += int64_t(totals[group]);
     }

@@ -41,6 +41,10 @@ __device__ __forceinline__ int64_t thread_index() {
 
 __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
 
+// a / b to within two units in the last place, for |b| < 2^126. In fp32 it saves most of the cost.
+__device__ __forceinline__ float quick_divide(float a, float b) { return __fdividef(a, b); }
+__device__ __forceinline__ double quick_divide(double a, double b) { return a / b; }
+
 // Combines each lane's value with those of all lower lanes. The whole warp must call it.
 template <typename A, typename Combine>
 __device__ __forceinline__ A warp_scan(A value, Combine combine) {

@@ -38,9 +38,11 @@ template <typename T, int N>
 void total_variation(const Tensor& param, const Tensor& grad, double wx, double wy, double wz,
                      bool dense) {
   const int64_t plane_size = param.size(3) * param.size(4);
-  HATCH_CUDA_CHECK(plane_size <= INT32_MAX && param.size(2) <= INT32_MAX,
-                   "X and Y * Z must be under 2^31, but the shape is ", describe(param.sizes()));
-  const Stencil<T> s{param.numel() / plane_size,
+  const int64_t planes = param.numel() / plane_size;
+  HATCH_CUDA_CHECK(plane_size <= kMaxPlaneSize && planes <= INT32_MAX,
+                   "Y * Z may be at most 2^27 and N * C * X under 2^31, but the shape is ",
+                   describe(param.sizes()));
+  const Stencil<T> s{unsigned(planes),
                      unsigned(param.size(2)),
                      unsigned(param.size(4)),
                      unsigned(plane_size),
@@ -48,7 +50,7 @@ void total_variation(const Tensor& param, const Tensor& grad, double wx, double 
                      Acc<T>(wx / 6),
                      Acc<T>(wy / 6),
                      Acc<T>(wz / 6)};
-  const unsigned blocks = blocks_for(ceil_div(s.planes, kPlanes) * s.blocks_per_plane, 1);
+  const unsigned blocks = blocks_for(ceil_div(planes, kPlanesPerThread<N>) * s.blocks_per_plane, 1);
   total_variation_kernel<T, N><<<blocks, kThreads, 0, current_stream(param)>>>(
       data<const T>(param), data<T>(grad), s, dense);
 }

@@ -12,38 +12,56 @@
 
 namespace voxels {
 
-constexpr int kPlanes = 4;
+// How many planes a thread takes, if its place is N elements wide.
+template <int N>
+constexpr int kPlanesPerThread = N == 1 ? 8 : 4;
+
+// So that offsets among a thread's planes fit an int.
+constexpr int64_t kMaxPlaneSize = 1 << 27;
 
 template <typename T>
 struct Stencil {
-  int64_t planes;
-  unsigned size_x, size_z, plane_size, blocks_per_plane;
+  unsigned planes, size_x, size_z, plane_size, blocks_per_plane;
   Acc<T> wx, wy, wz;
 };
 
+// Limits to [-1, 1], and keeps NaN.
 template <typename A>
-__device__ __forceinline__ A pull(bool has_neighbour, A own, A neighbour) {
-  const A step = own - neighbour;
-  if (!has_neighbour) return 0;
-  return abs(step) > 1 ? copysign(A(1), step) : step;
+__device__ __forceinline__ A clip(A value) {
+#if __CUDA_ARCH__ >= 860
+  if constexpr (std::is_same_v<A, float>) {
+    asm("min.NaN.xorsign.abs.f32 %0, %0, 1.0;" : "+f"(value));
+    return value;
+  }
+#endif
+  return abs(value) > 1 ? copysign(A(1), value) : value;
+}
+
+// What a pair of neighbours adds to the gradient of the higher one, and takes from the lower.
+template <typename T>
+__device__ __forceinline__ Acc<T> pull(bool exists, T lower, T higher) {
+  const Acc<T> step = clip(widen(higher) - widen(lower));
+  return exists ? step : 0;
 }
 
 template <typename T, int N>
 __global__ void __launch_bounds__(kThreads)
     total_variation_kernel(const T* __restrict__ param, T* __restrict__ grad, Stencil<T> s,
                            bool dense) {
+  constexpr int kPlanes = kPlanesPerThread<N>;
   const unsigned place = (blockIdx.x % s.blocks_per_plane * kThreads + threadIdx.x) * N;
   if (place >= s.plane_size) return;
-  const int64_t first = int64_t{blockIdx.x / s.blocks_per_plane} * kPlanes;
-  const int planes = min(int64_t{kPlanes}, s.planes - first);
-  const int64_t stride = s.plane_size;
-  param += first * stride + place;
-  grad += first * stride + place;
+  const unsigned first = blockIdx.x / s.blocks_per_plane * kPlanes;
+  const int stride = s.plane_size;
+  param += int64_t{first} * stride + place;
+  grad += int64_t{first} * stride + place;
 
   // Planes past the end of the stack read the last one again, and are never stored.
+  const int last = s.planes - first - 1;
+  const auto plane = [&](int k) { return min(k, last) * stride; };
   Vector<T, N> old[kPlanes];
 #pragma unroll
-  for (int k = 0; k < kPlanes; ++k) old[k] = load<N>(grad + min(k, planes - 1) * stride);
+  for (int k = 0; k < kPlanes; ++k) old[k] = load<N>(grad + plane(k));
   if (!dense) {
     bool any = false;
 #pragma unroll
@@ -51,38 +69,40 @@ __global__ void __launch_bounds__(kThreads)
     if (!any) return;
   }
 
-  Vector<T, N> column[kPlanes + 2];
-  const int highest = min(int64_t{kPlanes}, s.planes - first - 1);
-  column[0] = load<N>(first > 0 ? param - stride : param);
+  const auto before = load<N>(param - (first > 0 ? stride : 0));
+  Vector<T, N> rows[kPlanes + 1];
 #pragma unroll
-  for (int k = 0; k <= kPlanes; ++k) column[k + 1] = load<N>(param + min(k, highest) * stride);
+  for (int k = 0; k <= kPlanes; ++k) rows[k] = load<N>(param + plane(k));
 
   const unsigned z = place % s.size_z;
   const bool has_left = z > 0, has_right = z + N < s.size_z;
   const bool has_up = place >= s.size_z, has_down = place + s.size_z < s.plane_size;
+  const T* const above = param - (has_up ? s.size_z : 0);
+  const T* const below = param + (has_down ? s.size_z : 0);
   unsigned x = first % s.size_x;
+  Acc<T> back[N];
+#pragma unroll
+  for (int i = 0; i < N; ++i) back[i] = pull(x > 0, before[i], rows[0][i]);
 #pragma unroll
   for (int k = 0; k < kPlanes; ++k) {
-    const T* here = param + min(k, planes - 1) * stride;
-    const auto up = load<N>(has_up ? here - s.size_z : here);
-    const auto down = load<N>(has_down ? here + s.size_z : here);
-    const T left = here[has_left ? -1 : 0], right = here[has_right ? N : 0];
-    const Vector<T, N>& row = column[k + 1];
-    Acc<T> sum[N];
+    const Vector<T, N>& row = rows[k];
+    const auto up = load<N>(above + plane(k)), down = load<N>(below + plane(k));
+    const T* const here = param + plane(k);
+    const T left = has_left ? here[-1] : T{}, right = has_right ? here[N] : T{};
+    x = x + 1 < s.size_x ? x + 1 : 0;
+    Acc<T> sum[N], from_left = pull(has_left, left, row[0]);
     widen(old[k], sum);
 #pragma unroll
     for (int i = 0; i < N; ++i) {
-      const Acc<T> own = widen(row[i]);
-      const Acc<T> along_x = pull(x > 0, own, widen(column[k][i])) +
-                             pull(x + 1 < s.size_x, own, widen(column[k + 2][i]));
-      const Acc<T> along_y = pull(has_up, own, widen(up[i])) + pull(has_down, own, widen(down[i]));
-      const Acc<T> along_z =
-          pull(i > 0 || has_left, own, widen(i > 0 ? row[i - 1] : left)) +
-          pull(i < N - 1 || has_right, own, widen(i < N - 1 ? row[i + 1] : right));
-      if (dense || sum[i] != 0) sum[i] += s.wx * along_x + s.wy * along_y + s.wz * along_z;
+      const Acc<T> front = pull(x > 0, row[i], rows[k + 1][i]);
+      const Acc<T> along_y = pull(has_up, up[i], row[i]) - pull(has_down, row[i], down[i]);
+      const Acc<T> to_right = pull(i < N - 1 || has_right, row[i], i < N - 1 ? row[i + 1] : right);
+      const Acc<T> updated =
+          sum[i] + s.wx * (back[i] - front) + s.wy * along_y + s.wz * (from_left - to_right);
+      sum[i] = dense | (sum[i] != 0) ? updated : sum[i];
+      back[i] = front, from_left = to_right;
     }
-    if (k < planes) store(grad + k * stride, narrow<T>(sum));
-    x = x + 1 < s.size_x ? x + 1 : 0;
+    if (k <= last) store(grad + plane(k), narrow<T>(sum));
   }
 }
 

@@ -91,8 +91,8 @@ def test_each_wrong_tensor_is_refused(name, device):
         ("adam_upd", 5, 1.0, "beta1 and beta2"),
         ("infer_n_samples", 3, -1.0, "stepdist must be positive"),
         ("sample_pts_on_rays", 6, 0.0, "stepdist must be positive"),
-        ("sample_ndc_pts_on_rays", 4, -1, "must not be negative"),
-        ("sample_bg_pts_on_rays", 4, -1, "must not be negative"),
+        ("sample_ndc_pts_on_rays", 4, -1, "must be from 0"),
+        ("sample_bg_pts_on_rays", 4, -1, "must be from 0"),
         ("alpha2weight", 2, 0, "too few for 50 points"),
     ],
 )

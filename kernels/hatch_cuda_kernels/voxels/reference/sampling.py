@@ -20,7 +20,7 @@ def _outside(points: Tensor, xyz_min: Tensor, xyz_max: Tensor) -> Tensor:
 
 
 def _sample_numbers(rays: Tensor, samples: int) -> Tensor:
-    require(samples >= 0, f"N_samples must not be negative, but is {samples}")
+    require(0 <= samples <= 2**30, f"N_samples must be from 0 to 2^30, but is {samples}")
     return torch.arange(samples, dtype=rays.dtype, device=rays.device)
 
 
