@@ -1,0 +1,26 @@
+"""The ninja that was installed with us. One on PATH may be anything."""
+
+import importlib.metadata
+import sys
+from pathlib import Path
+
+from hatch_cuda.errors import Error
+
+
+def find_ninja() -> Path:
+    """`ninja.BIN_DIR` will not do: under pip's isolation it looks in the user's environment."""
+    recorded = (
+        Path(str(file.locate()))
+        for distribution in importlib.metadata.distributions(name="ninja")
+        for file in distribution.files or ()
+        if file.name == "ninja"
+    )
+    # conda's package is the program alone.
+    for program in (*recorded, Path(sys.prefix, "bin", "ninja")):
+        if program.is_file():
+            return program.resolve()
+    raise Error(
+        "cannot find ninja",
+        "hatch-cuda depends on it, but it is not installed beside hatch-cuda.",
+        f"run `{sys.executable} -m pip install --force-reinstall ninja`.",
+    )
