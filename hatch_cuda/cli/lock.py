@@ -22,7 +22,7 @@ from hatch_cuda.toolchain.environment import (
     render_environment,
     with_spec,
 )
-from hatch_cuda.toolchain.lockfile import ALIAS, check_hashes, read_lock
+from hatch_cuda.toolchain.lockfile import ALIAS, check_complete, check_hashes, read_lock
 from hatch_cuda.toolchain.select import lock_path, mismatch
 from hatch_cuda.toolchain.solve import solve, without_hosts
 from hatch_cuda.toolchain.specs import GCC, toolchain_specs
@@ -136,6 +136,7 @@ def _staleness(path: Path, environment: Environment) -> str | None:
     try:
         lock = read_lock(path)
         check_hashes(lock)
+        check_complete(lock, (package.name for package in lock.packages))
     except Error as error:
         return error.cause.rstrip(".")
     return out_of_date(environment, lock)

@@ -128,3 +128,13 @@ def check_hashes(lock: Lock) -> None:
                 f"{package.name} has no valid sha256, so its download could not be verified.",
                 _REMAKE,
             )
+
+
+def check_complete(lock: Lock, names: Iterable[str]) -> None:
+    """Refuse a lock that lacks something that these packages need, as after a bad merge."""
+    present = lock.with_dependencies(names)
+    for package in (package for package in lock.packages if package.name in present):
+        # A name with two underscores stands for a property of the machine.
+        if lacking := [n for n in package.depends if n not in present and not n.startswith("__")]:
+            cause = f"it lacks {lacking[0]}, which {package.name} needs."
+            raise Error(f"cannot use the lock file {lock.origin}", cause, _REMAKE)

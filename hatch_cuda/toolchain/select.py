@@ -8,10 +8,18 @@ from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import locate
 from hatch_cuda.errors import Error
 from hatch_cuda.target.torch import Torch
-from hatch_cuda.toolchain.lockfile import BUILT_IN, PLATFORM, Lock, check_hashes, read_lock
+from hatch_cuda.toolchain.lockfile import (
+    BUILT_IN,
+    PLATFORM,
+    Lock,
+    check_complete,
+    check_hashes,
+    read_lock,
+)
 from hatch_cuda.toolchain.specs import CUDA_LINES, LIBRARY_HEADERS, OTHER_HEADERS, is_cuda_package
 
 DEFAULT_LOCK = "conda-lock.yml"
+_COMPILERS = ("cuda-nvcc", "cuda-nvcc-impl", "gxx_linux-64", "gxx_impl_linux-64")
 
 
 def _nearest_line(cuda: str) -> Version | None:
@@ -58,6 +66,7 @@ def select_lock(project: Project, torch: Torch) -> tuple[Lock, list[str]]:
     if not (explicit or own.nvcc):
         return built_in_lock(torch), [f"{own.origin} is not used: it pins no nvcc for {PLATFORM}"]
     check_hashes(own)
+    check_complete(own, _COMPILERS)
     reason = mismatch(own.nvcc, own.gcc, torch)
     if reason is None:
         return _with_headers(own), []
@@ -77,17 +86,16 @@ def _with_headers(own: Lock) -> Lock:
     if not (line := _nearest_line(own.nvcc or "0")):
         return own
     built_in = read_lock(BUILT_IN / f"cuda-{line}.yml")
-    headers = built_in.with_dependencies((*LIBRARY_HEADERS, *OTHER_HEADERS))
-    missing = set(filter(is_cuda_package, headers)) - {package.name for package in own.packages}
+    locked = {package.name for package in own.packages}
+    headers = built_in.with_dependencies({*LIBRARY_HEADERS, *OTHER_HEADERS} - locked)
+    missing = set(filter(is_cuda_package, headers)) - locked
     added = tuple(package for package in built_in.packages if package.name in missing)
     return Lock(own.packages + added, own.origin)
 
 
 def _with_extras(built_in: Lock, own: Lock) -> Lock:
     """Add what the project locked beyond a toolchain, unless it is tied to the other CUDA."""
-    toolchain = {package.name for package in built_in.packages} | own.with_dependencies(
-        ("cuda-nvcc", "cuda-nvcc-impl", "gxx_linux-64", "gxx_impl_linux-64")
-    )
+    toolchain = {package.name for package in built_in.packages} | own.with_dependencies(_COMPILERS)
     extras = tuple(
         p for p in own.packages if p.name not in toolchain and not is_cuda_package(p.name)
     )

@@ -89,11 +89,9 @@ def _solver_environ(network: Network) -> dict[str, str]:
 def _reason(output: str) -> str:
     """Take the solver's words out of conda-lock's, which end in a traceback."""
     before, _, traceback = output.partition("Traceback (most recent call last)")
-    lines = re.findall(r'"message": (".*"),?$', before, re.MULTILINE)
-    if problems := re.search(r'"solver_problems": (\[.*?\n\s*\])', before, re.DOTALL):
-        return "\n".join(json.loads(problems[1]))
-    if lines:
-        return "\n".join(list(dict.fromkeys(map(json.loads, lines)))[-3:]).strip()
+    if quoted := re.findall(r'(?m)^\s*"message": (".*"),?$', before):
+        messages = list(dict.fromkeys(map(json.loads, quoted)))
+        return "\n".join("\n".join(messages[-3:]).strip().splitlines()[:25])
     told = before.partition("STDERR:")[2].strip().splitlines()[-8:]
     return "\n".join(told or (traceback or before).strip().splitlines()[-1:])
 
