@@ -1,0 +1,264 @@
+// filtered_lrelu for fp32 and bf16, either pass in one kernel.
+// Tensors:  contiguous; up 2 or 4, down 2, at most 6 taps a phase; fu separable.
+// Mapping:  a block takes a tile of one image. Each thread holds a column of the fine grid in
+//           registers, activates it and reduces it along y; the reduction along x goes through
+//           shared memory. The backward pass computes t again.
+// Numerics: computed in fp32 and rounded once on store.
+// Speed:    bound by instruction issue, most of it multiply-adds.
+#include "access.cuh"
+#include "fine_grid.cuh"
+
+namespace kernels::resampling {
+namespace {
+
+constexpr int kReach = 6;
+constexpr int kThreads = 128;  // and columns of the fine grid in a tile
+
+// The most result rows and columns in a tile, by the rate of the reduction.
+template <int Rate>
+constexpr int kTileRows = Rate == 2 ? 20 : 8;
+template <int Rate>
+constexpr int kTileColumns = kThreads / Rate - (kReach - 1);
+
+// In shared memory: what it takes to expand an image to Rows rows of a tile.
+template <int Rate, int Rows, bool Separable>
+struct Expander {
+  static constexpr int kHeight = (Rows + Rate - 2) / Rate + kReach;
+  static constexpr int kWidth = kThreads / Rate + kReach;
+  static constexpr int kTaps = kReach * Rate;
+
+  // The phase along y is folded into the taps, which makes them one pixel longer.
+  alignas(16) float along_y[Separable ? 1 : kTaps][8 * Rate];
+  float along_x[kTaps];
+  float pixels[kHeight][kWidth];
+
+  // The tile starts at point (y, x) of the fine grid, and needs `columns` of them.
+  template <typename T>
+  __device__ void load(const Source<T, kReach>& source, int64_t index, int y, int x, int columns,
+                       float bias, float gain) {
+    const Images<const T>& images = source.images;
+    y = y / Rate + source.origin_y, x = x / Rate + source.origin_x;
+    const T* corner = images.image(index) + int64_t{y} * images.width + x;
+    const int width = min(images.width, max(0, x + columns / Rate + kReach));
+    constexpr int kLoads = ceil_div(kHeight * kWidth, kThreads);
+    unsigned values[kLoads];
+    bool real[kLoads];
+#pragma unroll
+    for (int n = 0; n < kLoads; ++n) {
+      const unsigned i = threadIdx.x + n * kThreads, row = i / kWidth, column = i % kWidth;
+      real[n] = y + row < unsigned(images.height) && x + column < unsigned(width);
+      values[n] = load_if(real[n], below(corner + column, row, images.width));
+    }
+    for (int i = threadIdx.x; i < (Separable ? 1 : kTaps) * 8 * Rate; i += kThreads) {
+      const int kx = i / (8 * Rate), ky = i % (8 * Rate) - Rate + source.phase_y;
+      along_y[kx][i % (8 * Rate)] =
+          gain * (Separable ? source.filter.at(ky) : source.filter.at(ky, kx));
+    }
+    if (Separable && threadIdx.x < kTaps) along_x[threadIdx.x] = source.filter.at(threadIdx.x);
+#pragma unroll
+    for (int n = 0; n < kLoads; ++n) {
+      const int i = threadIdx.x + n * kThreads;
+      const float value = widen(from_bits<T>(values[n])) + bias;
+      if (i < kHeight * kWidth) (&pixels[0][0])[i] = real[n] ? value : 0;
+    }
+  }
+
+  // Adds the thread's column of the fine grid to `fine`.
+  __device__ void expand(int phase_x, float (&fine)[Rows]) const {
+    const int first = (threadIdx.x + phase_x) / Rate, phase = (threadIdx.x + phase_x) % Rate;
+    if constexpr (Separable) {
+      float taps[kReach];
+#pragma unroll
+      for (int m = 0; m < kReach; ++m) taps[m] = along_x[phase + (kReach - 1 - m) * Rate];
+      expand_column(along_y[0], fine, [&](int i) {
+        float sum = 0;
+#pragma unroll
+        for (int m = 0; m < kReach; ++m) sum += taps[m] * pixels[i][first + m];
+        return sum;
+      });
+    } else {
+#pragma unroll 1
+      for (int m = 0; m < kReach; ++m) {
+        expand_column(along_y[phase + (kReach - 1 - m) * Rate], fine,
+                      [&](int i) { return pixels[i][first + m]; });
+      }
+    }
+  }
+
+  template <typename Column>
+  __device__ static void expand_column(const float* from, float (&fine)[Rows], Column column) {
+    Vector<float> taps[2 * Rate];
+#pragma unroll
+    for (int k = 0; k < 2 * Rate; ++k) taps[k] = kernels::load<4>(from + 4 * k);
+#pragma unroll
+    for (int i = 0; i < kHeight; ++i) {
+      const float value = column(i);
+#pragma unroll
+      for (int k = 1; k < kTaps + Rate; ++k) {
+        const int j = k + (i - kReach) * Rate;
+        if (j >= 0 && j < Rows) fine[j] += value * taps[k / 4][k % 4];
+      }
+    }
+  }
+};
+
+// In shared memory: what it takes to reduce a tile of the fine grid.
+template <int Rate, bool Separable>
+struct Reducer {
+  static constexpr int kTaps = kReach * Rate;
+  static constexpr int kRows = kTileRows<Rate>, kFineRows = (kRows - 1) * Rate + kTaps;
+
+  alignas(16) float taps[Separable ? 1 : kTaps][kTaps];  // [x][y]
+  alignas(16) float rows[Separable ? kRows : kFineRows][kThreads];
+
+  __device__ void load(const Filter<float>& filter) {
+    for (int i = threadIdx.x; i < (Separable ? 1 : kTaps) * kTaps; i += kThreads) {
+      taps[i / kTaps][i % kTaps] = Separable ? filter.at(i) : filter.at(i % kTaps, i / kTaps);
+    }
+  }
+
+  __device__ void read_taps(int x, float (&to)[kTaps]) const {
+#pragma unroll
+    for (int k = 0; k < kTaps; ++k) to[k] = taps[x][k];
+  }
+
+  __device__ void put(const float (&fine)[kFineRows]) {
+    if constexpr (Separable) {
+      float weights[kTaps];
+      read_taps(0, weights);
+#pragma unroll
+      for (int o = 0; o < kRows; ++o) {
+        float sum = 0;
+#pragma unroll
+        for (int k = 0; k < kTaps; ++k) sum += weights[k] * fine[o * Rate + k];
+        rows[o][threadIdx.x] = sum;
+      }
+    } else {
+#pragma unroll
+      for (int j = 0; j < kFineRows; ++j) rows[j][threadIdx.x] = fine[j];
+    }
+  }
+
+  // The threads form Rate groups of columns, each of which finishes its share of the rows.
+  template <typename T>
+  __device__ void finish(T* corner, int pitch, int height, int width) const {
+    constexpr int kShare = kRows / Rate;
+    const int column = threadIdx.x % width, first = threadIdx.x / width * kShare;
+    if (first >= height) return;
+    float sums[kShare] = {};
+    if constexpr (Separable) {
+      float weights[kTaps];
+      read_taps(0, weights);
+#pragma unroll
+      for (int o = 0; o < kShare; ++o) {
+#pragma unroll
+        for (int k = 0; k < kTaps; k += Rate) {
+          const auto values = kernels::load<Rate>(&rows[first + o][column * Rate + k]);
+#pragma unroll
+          for (int e = 0; e < Rate; ++e) sums[o] += weights[k + e] * values[e];
+        }
+      }
+    } else {
+#pragma unroll 1
+      for (int kx = 0; kx < kTaps; kx += Rate) {
+        float weights[Rate][kTaps];
+#pragma unroll
+        for (int e = 0; e < Rate; ++e) read_taps(kx + e, weights[e]);
+#pragma unroll
+        for (int j = 0; j < (kShare - 1) * Rate + kTaps; ++j) {
+          const auto values = kernels::load<Rate>(&rows[first * Rate + j][column * Rate + kx]);
+#pragma unroll
+          for (int o = 0; o < kShare; ++o) {
+            const int ky = j - o * Rate;
+            if (ky < 0 || ky >= kTaps) continue;
+#pragma unroll
+            for (int e = 0; e < Rate; ++e) sums[o] += weights[e][ky] * values[e];
+          }
+        }
+      }
+    }
+#pragma unroll
+    for (int o = 0; o < kShare; ++o) {
+      store_if(first + o < height, below(corner + column, first + o, pitch),
+               to_bits(static_cast<T>(sums[o])));
+    }
+  }
+};
+
+struct Tiling {
+  unsigned across, down;
+  int columns;  // of results in a tile; even, so that the rates of the expansions divide its start
+};
+
+template <typename T, int Up, bool Backward, bool Separable>
+__global__ void __launch_bounds__(kThreads)
+    fused_kernel(FilteredLrelu<T> p, Source<T, kReach> x, Source<T, kReach> grad,
+                 Filter<float> reducing, Tiling tiling) {
+  constexpr int kRate = Backward ? Up : 2;
+  using Tile = Reducer<kRate, Backward || Separable>;
+  constexpr int kRows = Tile::kFineRows;
+  __shared__ Tile reducer;
+  __shared__ Expander<Up, kRows, true> inputs;
+  __shared__ Expander<2, Backward ? kRows : 1, !Backward || Separable> grads;
+
+  const unsigned strip = blockIdx.x / tiling.across, image = strip / tiling.down;
+  const int top = strip % tiling.down * Tile::kRows;
+  const int left = blockIdx.x % tiling.across * tiling.columns;
+  const int width = min(tiling.columns, p.result.width - left);
+  const int fine_width = ceil_div((width - 1) * kRate + Tile::kTaps, 4) * 4;
+
+  inputs.load(x, image, top * kRate, left * kRate, fine_width, widen(p.bias_of(image)), Up * Up);
+  if constexpr (Backward) grads.load(grad, image, top * kRate, left * kRate, fine_width, 0, Up * Up);
+  reducer.load(reducing);
+  __syncthreads();
+
+  if (threadIdx.x < fine_width) {
+    float fine[kRows] = {};
+    if constexpr (Backward) {
+      float t[kRows] = {};
+      grads.expand(grad.phase_x, fine);
+      inputs.expand(x.phase_x, t);
+#pragma unroll
+      for (int j = 0; j < kRows; ++j) fine[j] *= p.derivative(t[j]);
+    } else {
+      inputs.expand(x.phase_x, fine);
+#pragma unroll
+      for (int j = 0; j < kRows; ++j) fine[j] = p.activate(fine[j]);
+    }
+    reducer.put(fine);
+  }
+  __syncthreads();
+  reducer.finish(p.result.image(image) + int64_t{top} * p.result.width + left, p.result.width,
+                 min(Tile::kRows, p.result.height - top), width);
+}
+
+}  // namespace
+
+template <typename T>
+bool filtered_lrelu_tiled(const FilteredLrelu<T>& problem, cudaStream_t stream) {
+  if (!is_fusable(problem, kReach)) return false;
+  const Resampling<float> reduction = problem.reduction();
+  const bool by_four = reduction.x.down == 4;
+  const int width = problem.result.width;
+  Tiling tiling;
+  tiling.across = ceil_div(width, (by_four ? kTileColumns<4> : kTileColumns<2>) / 2 * 2);
+  tiling.down = ceil_div(problem.result.height, by_four ? kTileRows<4> : kTileRows<2>);
+  tiling.columns = ceil_div(width, 2 * tiling.across) * 2;
+  const int64_t blocks = problem.result.count * tiling.across * tiling.down;
+  if (blocks > INT32_MAX) return false;
+
+  const Source<T, kReach> x(problem.x, problem.up, reduction);
+  const Source<T, kReach> grad(problem.grad, problem.down.transposed(), reduction);
+  with_constants(
+      [&](auto by_four, auto backward, auto separable) {
+        fused_kernel<T, by_four.value ? 4 : 2, backward.value, separable.value>
+            <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing_filter(reduction), tiling);
+      },
+      x.rate == 4, problem.backward(), grad.filter.separable);
+  return true;
+}
+
+template bool filtered_lrelu_tiled(const FilteredLrelu<__nv_bfloat16>&, cudaStream_t);
+template bool filtered_lrelu_tiled(const FilteredLrelu<float>&, cudaStream_t);
+
+}  // namespace kernels::resampling
