@@ -1,7 +1,10 @@
 """The Hatch build hook `cuda`."""
 
+import os
 import re
 import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +15,17 @@ from hatch_cuda import console, pipeline
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.parse import parse_config
 from hatch_cuda.config.references import check_references
+from hatch_cuda.editable.install import stage_editable
 from hatch_cuda.errors import Error
+from hatch_cuda.files import write_if_changed
+from hatch_cuda.package import sbom
+from hatch_cuda.package.outcome import Outcome, build_or_skip
 from hatch_cuda.package.sdist import build_inputs
 from hatch_cuda.package.stage import Binary, stage, wheel_tag
-from hatch_cuda.settings import Settings, read_settings
+from hatch_cuda.package.startup import write_checkout_guard
+from hatch_cuda.settings import read_settings
 from hatch_cuda.target.discover import Unsupported, check_platform, find_target, torch_requirement
+from hatch_cuda.target.frontend import find_front_end
 
 # The keys that Hatchling itself reads in any hook's table.
 _HATCH_KEYS = {
@@ -26,6 +35,9 @@ _HATCH_KEYS = {
     "require-runtime-features",
 }
 
+own_build: ContextVar[Callable[[], Sequence[Binary]] | None] = ContextVar("own_build", default=None)
+"""Set by `matrix`, which runs Hatchling in its own process, to build in the hook's place."""
+
 
 class CudaBuildHook(BuildHookInterface[Any]):
     PLUGIN_NAME = "cuda"
@@ -34,7 +46,7 @@ class CudaBuildHook(BuildHookInterface[Any]):
 
     def dependencies(self) -> list[str]:
         """Ask for torch only if the user has none: any other would not be the one that runs."""
-        if self.target_name != "wheel":
+        if self.target_name != "wheel" or own_build.get():
             return []
         with console.exit_on_error():
             project, settings = self._project(), read_settings()
@@ -52,10 +64,13 @@ class CudaBuildHook(BuildHookInterface[Any]):
             if self.target_name == "sdist":
                 files = build_inputs(project)
             elif self.target_name == "wheel":
-                files = self._wheel_files(project, build_data)
+                files = self._wheel_files(project, version == "editable", build_data)
             else:
                 return
-            build_data["force_include"].update({str(file): name for file, name in files.items()})
+            # Another hook's `force_include_editable` would take the place of `force_include`.
+            editable = version == "editable" and build_data["force_include_editable"]
+            included = editable or build_data["force_include"]
+            included.update({str(file): name for file, name in files.items()})
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         if self._staging:
@@ -71,13 +86,23 @@ class CudaBuildHook(BuildHookInterface[Any]):
         config = parse_config(self.metadata.config)
         return Project(self.metadata.core.name, Path(self.root), config)
 
-    def _wheel_files(self, project: Project, build_data: dict[str, Any]) -> dict[Path, str]:
-        check_references(project, self._packaged(), self._requirements())
-        binaries, skipped = _build(project, read_settings())
-        if binaries:
-            build_data.update(pure_python=False, tag=wheel_tag(binaries))
+    def _wheel_files(
+        self, project: Project, editable: bool, build_data: dict[str, Any]
+    ) -> dict[Path, str]:
+        packaged = self._packaged()
+        check_references(project, packaged, self._requirements())
         self._staging = tempfile.TemporaryDirectory(prefix="hatch-cuda-")
-        return stage(project, binaries, Path(self._staging.name), skipped)
+        folder, bill = Path(self._staging.name, "wheel"), Path(self._staging.name, sbom.FILE_NAME)
+        if editable:
+            outcome = stage_editable(project, packaged, read_settings(), folder)
+        else:
+            outcome = _stage_standard(project, packaged, folder)
+        if outcome.binaries:
+            build_data.update(pure_python=False, tag=wheel_tag(outcome.binaries))
+        write_if_changed(bill, sbom.render_sbom(project, self.metadata.version, outcome.binaries))
+        build_data["sbom_files"].append(str(bill))
+        files = sorted(file for file in folder.rglob("*") if file.is_file())
+        return {file: file.relative_to(folder).as_posix() for file in files}
 
     def _packaged(self) -> dict[str, Path]:
         try:
@@ -91,34 +116,26 @@ class CudaBuildHook(BuildHookInterface[Any]):
         return {re.sub(r"[-.]", "_", name.lower()) for name in names}
 
 
-def _build(project: Project, settings: Settings) -> tuple[list[Binary], str | None]:
-    """Return the binaries, or none and the reason for a wheel of references."""
-    lacking = [name for name, module in project.config.modules.items() if not module.has_reference]
-    if settings.build == "reference":
-        if lacking:
-            raise Error(
-                "cannot build a wheel without kernels",
-                f"HATCH_CUDA_BUILD is `reference`, but {lacking[0]} has no reference.",
-                "unset HATCH_CUDA_BUILD, or give the module a `reference`.",
-            )
-        console.say("HATCH_CUDA_BUILD is `reference`: the wheel holds the references only")
-        return [], "HATCH_CUDA_BUILD was `reference`"
-    try:
-        check_platform(settings)
-        if not (target := find_target(project.root, settings)):
-            raise Error(
-                "there is no torch to build for",
-                "neither the build's environment nor yours has one.",
-                f'run `pip install "{torch_requirement(project.config)}"`, '
-                "or set HATCH_CUDA_PYTHON to a Python that has it.",
-            )
-        return pipeline.build(project, target, settings), None
-    except Unsupported as error:
-        if lacking or settings.build == "require":
-            why = f"{lacking[0]} has no reference" if lacking else "HATCH_CUDA_BUILD is `require`"
-            raise Error(error.what, f"{error.cause}\n{why}.", error.next_step) from None
-        console.warn(f"{error}\nThe wheel holds the references only, which are slower.")
-        return [], error.what
+def _stage_standard(project: Project, packaged: Mapping[str, Path], folder: Path) -> Outcome:
+    settings = read_settings()
+    if build := own_build.get():
+        outcome = Outcome(build())
+    else:
+        outcome = build_or_skip(project, settings, lambda t: pipeline.build(project, t, settings))
+    stage(project, outcome.binaries, folder, outcome.skipped)
+    if _is_for_this_machine():
+        write_checkout_guard(project, packaged, folder)
+    return outcome
+
+
+def _is_for_this_machine() -> bool:
+    """Tell an install from a wheel for others, which should run nothing when Python starts."""
+    if os.environ.get("CONDA_BUILD") or own_build.get():
+        return False
+    program, *words = find_front_end().argv or ("",)
+    if Path(program).name == "uv":
+        return "build" not in words
+    return "install" in words
 
 
 @hookimpl

@@ -106,9 +106,10 @@ def test_build_ninja_runs_by_hand(plain):
 
 def test_no_header_of_the_system_is_read(plain):
     append(plain / "csrc/answer.cu", "#include <cmath>")
-    depfiles = list(build_folder(try_build(plain).stdout).rglob("*.d"))
-    assert any("sysroot/usr/include/math.h" in file.read_text() for file in depfiles)
-    assert not any(re.search(r"\s/usr/", file.read_text()) for file in depfiles)
+    append(plain / "pyproject.toml", 'nvcc-flags = ["-Xcompiler=-H"]\ncxx-flags = ["-H"]')
+    headers = re.findall(r"(?m)^\.+ (\S+)", try_build(plain, {"HATCH_CUDA_VERBOSE": 1}).stdout)
+    assert any(name.endswith("sysroot/usr/include/math.h") for name in headers)
+    assert not [name for name in headers if name.startswith("/")]
 
 
 def test_cuda_libraries_headers_and_stubs(plain, tmp_path):

@@ -22,6 +22,7 @@ def user(tmp_path, plain, hook_wheel):
 def test_builds_for_the_users_torch_despite_broken_compilers(tmp_path, plain, user, front_end):
     env, marker = decoys(tmp_path / "decoys")
     env |= {"HATCH_DATA_DIR": tmp_path / "hatch", "HATCH_CACHE_DIR": tmp_path / "hatch"}
+    env["PYTHONPATH"] = None
     # pip needs no activation.
     env["VIRTUAL_ENV"] = None if front_end == "pip install" else user.parents[1]
     command = {
@@ -36,7 +37,7 @@ def test_builds_for_the_users_torch_despite_broken_compilers(tmp_path, plain, us
     assert not marker.exists()
     for wheel in plain.glob("dist/*.whl"):
         run(TOOLS / "uv", "pip", "install", "--python", user, wheel)
-    answer = run(user, "-c", CHECK, cwd=tmp_path, env={"HATCH_CUDA_MODE": "require"}).stdout
+    answer = run(user, "-c", CHECK, cwd=tmp_path, env=env | {"HATCH_CUDA_MODE": "require"}).stdout
     assert answer.startswith("42 None ") and "'gcc': '11." in answer
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from hatch_cuda import runtime
@@ -13,13 +13,14 @@ from hatch_cuda.compiler.model import Library
 from hatch_cuda.config.model import Project
 from hatch_cuda.files import digest, write_if_changed
 from hatch_cuda.package.audit import Elf
+from hatch_cuda.package.namespaces import registered_namespaces
 from hatch_cuda.package.tags import platform_tag
 from hatch_cuda.target.discover import OLDEST_STABLE_ABI, Target
 from hatch_cuda.toolchain.model import Toolchain
 
 MANIFEST_FORMAT = 1
 
-_RUNTIME = ("_advice.py", "_fit.py", "_gpus.py", "_loader.py")
+_RUNTIME = ("_advice.py", "_fit.py", "_gpus.py", "_loader.py", "_namespaces.py")
 _OPERATOR_RUNTIME = ("_autograd.py", "_operators.py")
 
 
@@ -47,6 +48,14 @@ class Binary:
         return f"{fits}-cuda{torch.cuda}{abi}/{Path(self.library.output).name}"
 
 
+def wheel_path(project: Project, binary: Binary) -> str:
+    name = binary.library.module
+    package = PurePosixPath(*name.split("."))
+    if project.config.modules[name].loader:
+        return str(package / binary.file)
+    return str(package.with_name(Path(binary.file).name))
+
+
 def manifest_entry(binary: Binary) -> dict[str, Any]:
     torch, toolchain = binary.target.torch, binary.toolchain
     return {
@@ -60,6 +69,7 @@ def manifest_entry(binary: Binary) -> dict[str, Any]:
         "cxx11_abi": torch.cxx11_abi,
         "python": None if binary.declared else binary.target.python.suffix,
         "archs": [str(arch) for arch in binary.library.archs],
+        "namespaces": registered_namespaces(binary.content),
         "toolchain": {
             "nvcc": toolchain.nvcc_version,
             "gcc": toolchain.gcc_version,
@@ -82,7 +92,7 @@ def stage(
         own = [binary for binary in binaries if binary.library.module == name]
         if not module.loader:
             (binary,) = own
-            files.append(package.with_name(Path(binary.file).name))
+            files.append(folder / wheel_path(project, binary))
             write_if_changed(files[-1], binary.content)
             continue
         manifest = {

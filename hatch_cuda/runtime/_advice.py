@@ -10,6 +10,11 @@ from collections.abc import Sequence
 from ._fit import Build, Process, binary_mismatch, dotted, pair
 
 
+def failure(name: str, cause: str, next_step: str) -> ImportError:
+    message = f"cannot load the kernels of {name}\n  cause: {cause}.\n  next:  {next_step}"
+    return ImportError(message, name=name)
+
+
 def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
     command = rebuild_command(project)
     if process.cuda is None:
@@ -26,7 +31,19 @@ def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
     if process.gpus.capabilities:
         archs = ";".join(map(dotted, sorted(set(process.gpus.capabilities))))
         command = f"TORCH_CUDA_ARCH_LIST={shlex.quote(archs)} {command}"
+    if len(builds) > 1 and not floors and all(binary_mismatch(b, process) for b in builds):
+        return (
+            f"install one of those torch versions, or build it for this one: `{command}`\n"
+            f"         To add this torch to the wheel: `{matrix_command(builds, process)}`"
+        )
     return f"rebuild it: `{command}`"
+
+
+def matrix_command(builds: Sequence[Build], process: Process) -> str:
+    pairs = [*((b["torch"], b["cuda"]) for b in builds), (process.torch, process.cuda)]
+    torches = (f"{torch.partition('+')[0]}+cu{cuda.replace('.', '')}" for torch, cuda in pairs)
+    python = dotted(sys.version_info[:2]) + sys.abiflags
+    return f"hatch-cuda matrix --torch {' '.join(dict.fromkeys(torches))} --python {python}"
 
 
 def rebuild_command(project: str) -> str:

@@ -15,7 +15,9 @@ from typing import Any
 
 import torch
 
-from . import _advice, _fit, _gpus
+from . import _advice, _fit, _gpus, _namespaces
+
+failure = _advice.failure
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -79,7 +81,7 @@ def load(
         build = _choose(builds, process)
         if no_gpu and build["archs"]:
             return BuildInfo(False, no_gpu)
-        path = _open(folder, build, open_binary)
+        path = _open(name, folder, build, open_binary)
     except _Unusable as problem:
         if no_gpu:
             return BuildInfo(False, f"{no_gpu}, and {problem}")
@@ -93,11 +95,6 @@ def load(
         message = f"{name} cannot run on every GPU here: {reason}; {advice}"
         warnings.warn(message, RuntimeWarning, stacklevel=3)
     return BuildInfo(True, f"built for {_fit.describe(build)}", path, build)
-
-
-def failure(name: str, cause: str, next_step: str) -> ImportError:
-    message = f"cannot load the kernels of {name}\n  cause: {cause}.\n  next:  {next_step}"
-    return ImportError(message, name=name)
 
 
 def _read_manifest(folder: Path, process: _fit.Process) -> list[_fit.Build]:
@@ -129,9 +126,12 @@ def _choose(builds: list[_fit.Build], process: _fit.Process) -> _fit.Build:
 
 
 def _open(
-    folder: Path, build: _fit.Build, open_binary: Callable[[Path, _fit.Build], object]
+    name: str, folder: Path, build: _fit.Build, open_binary: Callable[[Path, _fit.Build], object]
 ) -> Path:
     path: Path = folder / build["file"]
+    # No reference helps here: `torch.ops` would lead to the other code.
+    if path.is_file() and (clash := _namespaces.find_clash(path, build)):
+        raise failure(name, clash, "import only one of the two, or rename the namespace in one.")
     try:
         # Opening a library that was cut short would crash the process.
         if path.stat().st_size < build["mapped_size"]:

@@ -1,0 +1,78 @@
+"""One request for a binary, as it travels from the program to the cache and the builder."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hatch_cuda.adopt.arguments import Keys
+from hatch_cuda.errors import Error
+
+_ABSOLUTE = re.compile(r"(-I|-L|-isystem|)(/.*)", re.DOTALL)
+
+
+class Call(NamedTuple):
+    name: str
+    root: str
+    """The folder that holds all the sources. The relative paths in `keys` start from it."""
+    keys: Keys
+    executable: bool = False
+
+    @property
+    def sources(self) -> list[Path]:
+        return [Path(self.root, name) for name in self.keys["sources"]]
+
+    def folders(self, *options: str) -> list[Path]:
+        """Return the folders that flags such as `-I` name."""
+        words = (word for key, words in self.keys.items() if "flags" in key for word in words)
+        return [
+            Path(self.root, word.removeprefix(option))
+            for word in words
+            for option in options
+            if word.startswith(option)
+        ]
+
+    def absolute(self) -> Keys:
+        """Return the keys in a form that means the same from any folder."""
+
+        def whole(key: str, word: str) -> str:
+            option = next((o for o in ("-I", "-L", "-isystem") if word.startswith(o)), "")
+            path = Path(self.root, word.removeprefix(option))
+            is_path = option or key in ("sources", "include_dirs") or os.path.isfile(path)  # noqa: PTH113
+            return f"{option}{path}" if is_path else word
+
+        return {key: tuple(whole(key, word) for word in words) for key, words in self.keys.items()}
+
+    def anchored(self) -> tuple[Keys, list[Path]]:
+        """Return the keys with a number for each path of this machine, and those paths."""
+        anchors = {self.root: 0}
+
+        def numbered(word: str) -> str:
+            if not (match := _ABSOLUTE.fullmatch(word)):
+                return word
+            return f"{match[1]}/{anchors.setdefault(match[2], len(anchors))}"
+
+        keys = {key: tuple(map(numbered, words)) for key, words in self.keys.items()}
+        return keys, [Path(anchor) for anchor in anchors]
+
+
+def make_call(
+    name: str, sources: Iterable[Any], translate: Callable[[Path], Keys], executable: bool = False
+) -> Call:
+    what = f"cannot build {name}"
+    if not re.fullmatch(r"\w[\w.-]*", name):
+        raise Error(what, "that is no module name.", "use letters, digits and underscores.")
+    files = [Path(os.path.abspath(source)) for source in sources]  # noqa: PTH100
+    if not files:
+        raise Error(what, "its list of sources is empty.", "see whether a glob found nothing.")
+    for file in files:
+        if not file.is_file():
+            raise Error(
+                what,
+                f"its source {file} does not exist.",
+                "start the program in the folder that its README names, and fetch submodules\n"
+                "with `git submodule update --init --recursive`.",
+            )
+    root = os.path.commonpath([file.parent for file in files])
+    return Call(name, root, translate(Path(root)), executable)

@@ -1,0 +1,100 @@
+"""Get a call's binary: from the cache, else from a builder that only one process starts."""
+
+import contextlib
+import fcntl
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda import console
+from hatch_cuda.adopt.serve import session, store
+from hatch_cuda.adopt.serve.call import Call
+from hatch_cuda.errors import Error
+from hatch_cuda.files import locked
+from hatch_cuda.runtime import _gpus
+
+
+def obtain(call: Call, torch: Any) -> tuple[Path, store.Built]:
+    folder = store.locate(call, torch)
+    archs = os.environ.get(session.ARCHS, "")
+    gpus = _gpus.find_gpus()
+    if not (built := store.find(folder, call, archs, gpus)):
+        path = folder.with_name(f"{folder.name}.lock")
+        with contextlib.ExitStack() as stack:
+            try:
+                lock = stack.enter_context(locked(path, f"building {call.name}"))
+            except OSError as error:
+                raise Error(
+                    f"cannot build {call.name}",
+                    f"the cache has no build that fits, and cannot be written to:\n"
+                    f"{error.filename}: {error.strerror}.",
+                    "set HATCH_CUDA_CACHE to a folder that you may write to.",
+                ) from None
+            built = store.find(folder, call, archs, gpus) or _build(
+                call, torch, folder, alone=lock is not None and _lock_holds(path)
+            )
+    if reasons := built.unfit(gpus):
+        console.warn(
+            f"{call.name} will not run on this machine's GPU: {reasons[0]}. "
+            "Unset TORCH_CUDA_ARCH_LIST to build for it."
+        )
+    return folder / built.file, built
+
+
+def _lock_holds(path: Path) -> bool:
+    """Some network file systems grant every lock."""
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _build(call: Call, torch: Any, folder: Path, alone: bool) -> store.Built:
+    from hatch_cuda.target import probe
+
+    request = {
+        "call": call._asdict(),
+        "folder": str(folder),
+        "python": {**probe.describe(), "torch": torch.__file__},
+        "alone": alone,
+        "parent": os.getpid(),
+    }
+    # With -c the program's folder would come first on the path, where a yaml.py hides ours.
+    code = "import sys; sys.path[:] = filter(None, sys.path); import {0}; {0}.main()"
+    with subprocess.Popen(
+        [os.environ[session.OWN_PYTHON], "-c", code.format(f"{__package__}.builder")],
+        env=session.own_environment(),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as builder:
+        assert builder.stdin and builder.stdout
+        answer: dict[str, Any] = {}
+        try:
+            with contextlib.suppress(BrokenPipeError), builder.stdin:
+                builder.stdin.write(json.dumps(request))
+            for line in builder.stdout:
+                if line.startswith("\0"):
+                    answer = json.loads(line[1:])
+                else:  # a notebook shows only what passes through sys.stderr
+                    print(line, end="", file=sys.stderr, flush=True)
+        except BaseException:
+            builder.terminate()
+            raise
+    if "built" in answer:
+        return store.Built(**answer["built"])
+    if "error" in answer:
+        raise Error(*answer["error"])
+    if builder.returncode < 0:
+        cause = f"the build was ended by signal {-builder.returncode}."
+        next_step = "run it again; if memory ran out, with MAX_JOBS=1."
+    else:
+        cause, next_step = "the build ended as shown above.", "mend that, and run it again."
+    raise Error(f"cannot build {call.name}", cause, next_step)

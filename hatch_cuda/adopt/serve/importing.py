@@ -1,0 +1,101 @@
+"""Load a cached binary into the program, as cpp_extension would."""
+
+import contextlib
+import ctypes
+import importlib.machinery
+import importlib.util
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from hatch_cuda.adopt.serve import session
+from hatch_cuda.adopt.serve.call import Call
+from hatch_cuda.adopt.serve.store import Built
+from hatch_cuda.errors import Error
+
+_modules: dict[tuple[str, Path], ModuleType] = {}
+_opened: set[Path] = set()
+_namespaces: dict[str, Call] = {}
+
+
+def load(call: Call, file: Path, built: Built, torch: Any, as_module: bool) -> ModuleType | str:
+    if file not in _opened:
+        for namespace in built.namespaces:
+            _check_free(namespace, call, torch)
+        _preload(call, built, torch)
+    try:
+        loaded = _import(call.name, file) if as_module else None
+        if not as_module:
+            torch.ops.load_library(str(file))
+    except (ImportError, OSError) as error:
+        lacks_module = "PyInit_" in str(error)
+        raise Error(
+            f"cannot load {call.name}",
+            f"{error.__cause__ or error}.",
+            "give it a PYBIND11_MODULE, or pass is_python_module=False."
+            if lacks_module
+            else f"`hatch-cuda doctor {file}` shows what it needs.",
+        ) from None
+    _opened.add(file)
+    _namespaces.update(dict.fromkeys(built.namespaces, call))
+    return loaded or str(file)
+
+
+def _check_free(namespace: str, call: Call, torch: Any) -> None:
+    """A second TORCH_LIBRARY throws from a static constructor, which aborts the process."""
+    try:
+        library = torch._C._dispatch_library("DEF", namespace, "")
+    except RuntimeError as error:
+        if other := _namespaces.get(namespace):
+            owner = f"{other.name}, built from {other.root}"
+        else:
+            owner = f"the code {str(error).partition('was registered ')[2].partition(';')[0]}"
+        raise Error(
+            f"cannot load {call.name}, built from {call.root}",
+            f"it defines TORCH_LIBRARY({namespace}), and so did {owner}.",
+            "rename one namespace or use TORCH_LIBRARY_FRAGMENT; after an edit, restart Python.",
+        ) from None
+    del library  # gives the namespace back
+
+
+def _preload(call: Call, built: Built, torch: Any) -> None:
+    """Open the libraries that the system's loader would not find."""
+    wheels = Path(torch.__file__).parents[1] / "nvidia"
+    for name in built.needed:
+        places = [folder / name for folder in call.folders("-L")]
+        if "/" in name:
+            places.append(session.cache() / name)
+        elif name.startswith(("libcu", "libnv")):  # torch opens some of its own only on first use
+            places += wheels.glob(f"*/lib/{name}")
+        if file := next(filter(Path.is_file, places), None):
+            with contextlib.suppress(OSError):  # loading the module then reports it
+                ctypes.CDLL(str(file))
+
+
+def _import(name: str, file: Path) -> ModuleType:
+    if not (module := _modules.get((name, file))):
+        # pybind11 hands out the module that it has already made under a name.
+        earlier = sum(known == name for known, _ in _modules)
+        unique = f"_v{earlier}.{name}" if earlier else name
+        hidden = sys.modules.get(name)
+        spec = importlib.util.spec_from_file_location(unique, file)
+        assert spec and spec.loader
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        _modules[name, file] = module
+        if hidden:
+            sys.modules[name] = hidden
+    if not _names_python_code(name):
+        sys.modules[name] = module
+    return module
+
+
+def _names_python_code(name: str) -> bool:
+    """Tell whether `import name` means a Python file, such as the one that is calling `load`."""
+    if name in sys.modules:
+        origin = getattr(sys.modules[name], "__file__", None)
+    else:
+        spec = None if "." in name else importlib.util.find_spec(name)
+        origin = spec.origin if spec else None
+    return bool(origin and origin.endswith(tuple(importlib.machinery.SOURCE_SUFFIXES)))

@@ -1,0 +1,49 @@
+"""The nvcc that programs find under `run`. It tells its version without being installed."""
+
+import os
+import sys
+from pathlib import Path
+
+from hatch_cuda import console, pipeline
+from hatch_cuda.adopt.serve import session
+from hatch_cuda.adopt.serve.store import find_lock
+from hatch_cuda.config.model import Config, Project
+from hatch_cuda.settings import read_settings
+from hatch_cuda.target.discover import check_platform, check_target, named_target
+from hatch_cuda.toolchain.select import select_lock
+
+
+def main(arguments: list[str]) -> None:
+    environ = session.own_environment()
+    os.environ.clear()
+    os.environ.update(environ)
+    settings = read_settings()
+    check_platform(settings)
+    target = named_target(os.environ[session.TARGET_PYTHON])
+    lock = find_lock(Path.cwd())
+    project = Project("nvcc", lock.parent if lock else Path(__file__).parent, Config({}))
+    check_target(target, project.config)
+    if arguments in (["-V"], ["--version"]) and not settings.system_toolchain:
+        version = select_lock(project, target.torch)[0].nvcc or ""
+        release = version.rpartition(".")[0]
+        # Programs take the version from the fourth line, or count words from `release`.
+        print("nvcc: NVIDIA (R) Cuda compiler driver")
+        print("Copyright (c) NVIDIA Corporation")
+        print("Pinned by hatch-cuda")
+        print(f"Cuda compilation tools, release {release}, V{version}")
+        print(f"Build cuda_{release}.r{release}/compiler.0_0")
+        return
+    toolchain = pipeline.find_toolchain(project, target, settings)
+
+    def real(program: str) -> str:
+        link = next((name for name in toolchain.links if program.startswith(f"{name}/")), None)
+        return f"{toolchain.links[link]}{program.removeprefix(link)}" if link else program
+
+    own = any(word.startswith(("-ccbin", "--compiler-bindir")) for word in arguments)
+    nvcc = real(toolchain.nvcc)
+    os.execv(nvcc, [nvcc, *([] if own else ["-ccbin", real(toolchain.ccbin)]), *arguments])
+
+
+if __name__ == "__main__":
+    with console.exit_on_error():
+        main(sys.argv[1:])

@@ -1,0 +1,188 @@
+"""Change torch.utils.cpp_extension in place, so that names imported from it earlier follow."""
+
+import contextlib
+import functools
+import inspect
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda import console
+from hatch_cuda.adopt.arguments import extension_keys, load_keys
+from hatch_cuda.adopt.serve import absent_gpu, client, importing, session
+from hatch_cuda.adopt.serve.call import make_call
+from hatch_cuda.errors import Error
+from hatch_cuda.files import write_if_changed
+
+
+class BuildError(Error, RuntimeError):
+    """Programs expect a RuntimeError from a build that failed."""
+
+
+def serve(builder: Any) -> None:
+    """`builder` is the module torch.utils.cpp_extension."""
+    torch = sys.modules["torch"]
+    if torch.version.hip:
+        console.warn(f"torch {torch.__version__} is a ROCm build, so it builds extensions itself")
+        return
+    os.environ[session.TARGET_PYTHON] = sys.executable
+    _serve_load(builder, torch)
+    _serve_load_inline(builder)
+    _serve_setuptools(builder, torch)
+    _serve_probes(builder, torch)
+    absent_gpu.serve_build_code(torch.cuda)
+
+
+def _is_ours(sources: list[Any], torch: Any) -> bool:
+    """A torch without CUDA builds its C++ itself. For CUDA sources, we say what is wrong."""
+    return bool(torch.version.cuda) or any(str(source).endswith(".cu") for source in sources)
+
+
+def _serve_load(builder: Any, torch: Any) -> None:
+    """`load` and `load_inline` both end in `_jit_compile`, with their arguments sorted out."""
+    original, default_folder = builder._jit_compile, builder._get_build_directory
+    signature = inspect.signature(original)
+    defaults: set[str] = set()
+
+    @functools.wraps(default_folder)
+    def build_directory(name: str, verbose: bool) -> str:
+        try:
+            folder = str(default_folder(name, verbose))
+        except OSError:  # the home folder is read-only
+            folder = _scratch_folder().name
+        defaults.add(folder)
+        return folder
+
+    @functools.wraps(original)
+    def jit_compile(*args: Any, **kwargs: Any) -> Any:
+        given = signature.bind(*args, **kwargs).arguments
+        name, sources = given["name"], given["sources"]
+        sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+        as_module, executable = given["is_python_module"], bool(given["is_standalone"])
+        if not _is_ours(sources, torch) or (as_module and executable):
+            return original(*args, **kwargs)
+        with _reporting():
+            translate = functools.partial(load_keys, {**given, "sources": sources})
+            call = make_call(name, sources, translate, executable)
+            file, built = client.obtain(call, torch)
+            if given["verbose"]:
+                console.say(f"loading {name} from {file}")
+            # Programs that name a folder look for the binary there.
+            if str(given["build_directory"]) not in defaults:
+                with contextlib.suppress(OSError):
+                    _copy(file, Path(given["build_directory"], file.name))
+            return str(file) if executable else importing.load(call, file, built, torch, as_module)
+
+    builder._jit_compile, builder._get_build_directory = jit_compile, build_directory
+
+
+@functools.cache
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="hatch-cuda-")
+
+
+def _serve_load_inline(builder: Any) -> None:
+    """Give each call a folder of its own: ranks would overwrite each other's sources."""
+    original = builder.load_inline
+    signature = inspect.signature(original)
+
+    @functools.wraps(original)
+    def load_inline(*args: Any, **kwargs: Any) -> Any:
+        bound = signature.bind(*args, **kwargs)
+        if bound.arguments.get("build_directory") or not sys.modules["torch"].version.cuda:
+            return original(*args, **kwargs)
+        with tempfile.TemporaryDirectory(prefix="hatch-cuda-") as folder:
+            bound.arguments["build_directory"] = folder
+            return original(*bound.args, **bound.kwargs)
+
+    builder.load_inline = load_inline
+    if sys.modules["torch"].version.cuda:
+        # `use_pch` would run the system's compiler, and write into torch's own folder.
+        builder._check_and_build_extension_h_precompiler_headers = lambda *_, **__: None
+
+
+def _serve_setuptools(builder: Any, torch: Any) -> None:
+    command = builder.BuildExtension
+    build_all, build_one = command.build_extensions, command.build_extension
+
+    def is_ours(extension: Any) -> bool:
+        folders = (Path(folder) for folder in extension.include_dirs)
+        uses_torch = "c10" in extension.libraries or any((f / "ATen").is_dir() for f in folders)
+        cuda = any(str(source).endswith(".cu") for source in extension.sources)
+        return cuda or (uses_torch and _is_ours(extension.sources, torch))
+
+    def build_extensions(self: Any) -> None:
+        if not any(map(is_ours, self.extensions)):
+            build_all(self)
+            return
+        super(command, self).build_extensions()
+
+    def build_extension(self: Any, extension: Any) -> None:
+        if not is_ours(extension):
+            if isinstance(extension.extra_compile_args, dict):
+                extension.extra_compile_args = extension.extra_compile_args.get("cxx", [])
+            build_one(self, extension)
+            return
+        name = self.get_ext_fullname(extension.name).replace("/", ".")
+
+        def translate(root: Path) -> dict[str, tuple[str, ...]]:
+            keys = extension_keys(extension, root)
+            if extension.py_limited_api and hasattr(builder, "min_supported_cpython"):
+                keys["defines"] += (f"Py_LIMITED_API={builder.min_supported_cpython}",)
+            keys["link_flags"] += _search_paths(name, torch)
+            return keys
+
+        with _reporting():
+            file, _ = client.obtain(make_call(name, extension.sources, translate), torch)
+        _copy(file, Path(self.get_ext_fullpath(extension.name)))
+
+    command.build_extensions, command.build_extension = build_extensions, build_extension
+
+
+def _search_paths(name: str, torch: Any) -> tuple[str, ...]:
+    """Let an installed module find the libraries beside it, even when it is imported first."""
+    site = Path(torch.__file__).parents[1]
+    folders = (site / "torch/lib", *sorted(site.glob("nvidia/cu*/lib")))
+    up = "../" * name.count(".")
+    return tuple(f"-Wl,-rpath,$ORIGIN/{up}{folder.relative_to(site)}" for folder in folders)
+
+
+def _serve_probes(builder: Any, torch: Any) -> None:
+    builder.is_ninja_available = lambda: True
+    if session.system_toolchain():
+        return
+    # torch.compile takes headers from the machine's toolkit, if there is one.
+    home = builder.CUDA_HOME or str(session.CUDA_HOME)
+    builder._join_cuda_home = lambda *parts: str(Path(home, *parts))
+    if torch.version.cuda:
+        builder.CUDA_HOME = str(session.CUDA_HOME)
+
+
+def _copy(file: Path, destination: Path) -> None:
+    write_if_changed(destination, file.read_bytes())
+    destination.chmod(0o755)
+
+
+@contextlib.contextmanager
+def _reporting() -> Iterator[None]:
+    """Print a failure at once, since programs swallow it, and then spare it the traceback."""
+    try:
+        yield
+    except Error as error:
+        console.say(f"error: {error}")
+        _hide_tracebacks()
+        raise BuildError(*error.args) from None
+
+
+@functools.cache
+def _hide_tracebacks() -> None:
+    show = sys.excepthook
+
+    def excepthook(kind: type[BaseException], error: BaseException, traceback: Any) -> None:
+        if not isinstance(error, BuildError):
+            show(kind, error, traceback)
+
+    sys.excepthook = excepthook

@@ -1,0 +1,171 @@
+"""The cache of finished modules.
+
+A folder is named after all that is known before a build: sources, flags, torch, Python and
+toolchain, but no path of this machine. It holds binaries, named after their contents, and a record
+for each build with its architectures and the other files that it read, or looked for in vain.
+A record is written last, so whatever it names is complete.
+"""
+
+import contextlib
+import functools
+import json
+import os
+import shutil
+import sysconfig
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hatch_cuda.adopt.serve import session
+from hatch_cuda.adopt.serve.call import Call
+from hatch_cuda.files import digest, file_digest, write_if_changed
+from hatch_cuda.runtime._fit import covers, gpu_mismatches
+from hatch_cuda.runtime._gpus import Gpus
+from hatch_cuda.target.archs import Arch, parse_archs
+
+FORMAT = 1
+
+_LOCKS = Path(__file__).parents[2] / "toolchain" / "locks"
+_SYSTEM_VARIABLES = (
+    *("CC", "CXX", "CPPFLAGS", "CXXFLAGS", "LDFLAGS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"),
+    *("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"),
+)
+
+
+class Built(NamedTuple):
+    """A binary in the cache, and what loading it takes."""
+
+    file: str
+    """Its name in the folder."""
+    sha256: str
+    archs: list[str]
+    asked: str
+    """The list that it was built for, which may have named architectures that nvcc has dropped."""
+    nvcc: str
+    needed: list[str]
+    """The shared libraries that it links, those from the toolchain by their path in the cache."""
+    namespaces: list[str]
+    """Those of the operators that it defines."""
+
+    def unfit(self, gpus: Gpus) -> list[str]:
+        build = {"archs": self.archs, "toolchain": {"nvcc": self.nvcc}}
+        return list(gpu_mismatches(build, gpus).values())
+
+
+def find_lock(root: Path) -> Path | None:
+    """Return the conda-lock.yml with an nvcc that lies above the sources, or in this folder."""
+    for folder in (root, *root.parents, Path.cwd()):
+        with contextlib.suppress(OSError):
+            if b"cuda-nvcc" in (folder / "conda-lock.yml").read_bytes():
+                return folder / "conda-lock.yml"
+    return None
+
+
+def locate(call: Call, torch: Any) -> Path:
+    """Return the folder of a call's builds."""
+    version = torch.version
+    lock = find_lock(Path(call.root))
+    built_in = sorted(_LOCKS.glob(f"cuda-{(version.cuda or '').partition('.')[0]}.*.yml"))
+    locks = [file_digest(file) for file in (*built_in, *filter(None, [lock]))]
+    key = digest(
+        FORMAT,
+        call.anchored()[0],
+        [file_digest(source) for source in call.sources],
+        (version.__version__, version.git_version, version.cuda, torch.compiled_with_cxx11_abi()),
+        sysconfig.get_config_var("EXT_SUFFIX"),
+        "system" if session.system_toolchain() else locks,
+        [os.environ.get(name, "").strip() for name in ("HATCH_CUDA_DEBUG", "HATCH_CUDA_HEADERS")],
+        call.executable and torch.__file__,  # a program finds torch's libraries by their path
+    )
+    return session.cache() / "modules" / f"{call.name}-{key}"
+
+
+def system_tools() -> str | None:
+    """Name the state of the machine's compilers, if they are in use and there are any."""
+    if not session.system_toolchain():
+        return None
+    environ = session.own_environment()
+    home = environ.get("CUDA_HOME") or environ.get("CUDA_PATH")
+    path = f"{home}/bin" if home else f"{environ['PATH']}:/usr/local/cuda/bin"
+    if not (nvcc := shutil.which("nvcc", path=path)):
+        return None
+    cxx = [shutil.which(word) for word in (environ.get("CXX") or "g++").split()]
+    files = [Path(program).stat() for program in (nvcc, *cxx) if program]
+    variables = [environ.get(name) for name in _SYSTEM_VARIABLES]
+    return digest([(file.st_size, int(file.st_mtime)) for file in files], variables)
+
+
+def find(folder: Path, call: Call, archs: str, gpus: Gpus) -> Built | None:
+    """Return a build of the files as they are now that suits the GPUs, or the list `archs`."""
+    content = functools.cache(file_digest)
+    anchors = call.anchored()[1]
+    tools = system_tools()
+    for record, built in _records(folder):
+        if (
+            _suits(built, archs, gpus)
+            and tools in (None, record["tools"])
+            and _unchanged(record["inputs"], anchors, content)
+            and content(folder / built.file) == built.sha256
+        ):
+            with contextlib.suppress(OSError):  # the cache may be read-only
+                os.utime(folder)
+            return built
+    return None
+
+
+def publish_binary(folder: Path, name: str, content: bytes) -> None:
+    write_if_changed(folder / name, content)
+    with contextlib.suppress(PermissionError):  # another user has published the same
+        mode = (folder / name).stat().st_mode
+        (folder / name).chmod(mode | (mode & 0o444) >> 2)
+
+
+def publish_record(
+    folder: Path, call: Call, built: Built, inputs: Mapping[Path, str | None]
+) -> None:
+    """`inputs` holds None for a file that must go on being absent."""
+    anchors = call.anchored()[1]
+    entries = []
+    for path, content in sorted(inputs.items()):
+        # Folders that are nested here may lie apart on another machine.
+        inside = [n for n, anchor in enumerate(anchors) if path.is_relative_to(anchor)]
+        entries += [(n, str(path.relative_to(anchors[n])), content) for n in inside]
+        entries += [] if inside else [(0, str(path), content)]
+    record = {"built": built._asdict(), "tools": system_tools(), "inputs": entries}
+    write_if_changed(folder / f"{digest(record)}.json", json.dumps({"format": FORMAT, **record}))
+
+
+def _records(folder: Path) -> Iterator[tuple[dict[str, Any], Built]]:
+    for file in sorted(folder.glob("*.json")):
+        try:
+            record = json.loads(file.read_bytes())
+            built = Built(**record["built"])
+        except (OSError, ValueError, KeyError, TypeError):
+            continue
+        yield record, built
+
+
+def _unchanged(
+    inputs: Sequence[Any], anchors: Sequence[Path], content: Callable[[Path], str | None]
+) -> bool:
+    return all(content(anchors[n] / name) == known for n, name, known in inputs)
+
+
+def _suits(built: Built, archs: str, gpus: Gpus) -> bool:
+    if not built.archs:
+        return True
+    try:
+        listed = parse_archs(archs or "native").archs
+    except ValueError:
+        return False  # the builder says what is wrong
+    names = [str(arch) for arch in listed]
+    # A list that leaves out the GPU present is meant for another machine.
+    if gpus.capabilities and (not listed or all(covers(names, gpu) for gpu in gpus.capabilities)):
+        return not built.unfit(gpus) or (bool(archs) and built.asked == archs)
+    return built.asked == archs or all(_holds(built, arch) for arch in listed)
+
+
+def _holds(built: Built, arch: Arch) -> bool:
+    if arch.ptx or arch.suffix:
+        return str(arch) in built.archs
+    return covers(built.archs, arch.capability, with_ptx=False)

@@ -1,0 +1,91 @@
+"""`hatch-cuda matrix`"""
+
+import argparse
+import dataclasses
+import re
+from pathlib import Path
+from typing import Any
+
+from packaging.specifiers import SpecifierSet
+
+from hatch_cuda import console
+from hatch_cuda.cli._options import add_folder, cuda_version
+from hatch_cuda.config.load import load_project, read_pyproject
+from hatch_cuda.config.sources import find_sources
+from hatch_cuda.matrix.plan import check_pythons, plan_matrix
+from hatch_cuda.matrix.pythons import version_of
+from hatch_cuda.matrix.torches import Wanted, find_release
+from hatch_cuda.matrix.wheels import build_wheels
+from hatch_cuda.settings import read_settings
+from hatch_cuda.target.discover import check_platform
+from hatch_cuda.target.python import running_python
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def versions(option: str, **details: Any) -> None:
+        parser.add_argument(option, metavar="VERSION", nargs="+", action="extend", **details)
+
+    add_folder(parser)
+    versions(
+        "--torch",
+        type=_torch_version,
+        required=True,
+        help="such as 2.8 (its newest release), 2.8.0 or 2.8.0+cu126",
+    )
+    versions(
+        "--cuda",
+        type=cuda_version,
+        default=[],
+        help="build for each of these variants of each torch that has no +cu part "
+        "(default: the variant on PyPI)",
+    )
+    versions(
+        "--python",
+        type=_python_version,
+        help="such as 3.12 or 3.14t; each gets a wheel (default: this Python's version)",
+    )
+    parser.add_argument(
+        "--index",
+        metavar="URL",
+        help="the index of the CUDA variants that PyPI lacks, in which {cuda} stands for the like "
+        "of cu126 (default: PyTorch's own)",
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="where the wheels go (default: the project's dist)"
+    )
+
+
+def _torch_version(text: str) -> Wanted:
+    match = re.fullmatch(r"(\d+\.\d+(?:\.\d+(?:(?:a|b|rc|\.dev)\d+)?)?)(?:\+(cu\d+))?", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a version like 2.8 or 2.8.0+cu126")
+    return Wanted(match[1], match[2] and cuda_version(match[2]))
+
+
+def _python_version(text: str) -> str:
+    if not re.fullmatch(r"3\.[1-9]\dt?", text):
+        raise argparse.ArgumentTypeError(f"`{text}` is not a Python from 3.10, like 3.12 or 3.14t")
+    return text
+
+
+def main(options: argparse.Namespace) -> int:
+    settings = read_settings()
+    check_platform(dataclasses.replace(settings, system_toolchain=False))
+    project = load_project(options.folder)
+    find_sources(project)  # a mistake there should show before gigabytes are downloaded
+    pythons = list(dict.fromkeys(options.python or [version_of(running_python())]))
+    metadata = read_pyproject(project.root).get("project", {})
+    check_pythons(pythons, SpecifierSet(metadata.get("requires-python", "")))
+    matrix = plan_matrix(
+        project,
+        options.torch,
+        options.cuda,
+        pythons,
+        lambda wanted, python: find_release(wanted, python, options.index, settings),
+    )
+    for python, releases in matrix.items():
+        console.say(f"Python {python}: torch {', '.join(release.version for release in releases)}")
+    out = (options.out or project.root / "dist").absolute()
+    for wheel in build_wheels(project, matrix, out, settings):
+        print(wheel, flush=True)
+    return 0

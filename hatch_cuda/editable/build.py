@@ -1,0 +1,80 @@
+"""Build for an editable install, and record what the build was made from."""
+
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from hatch_cuda import pipeline
+from hatch_cuda.config.model import Project
+from hatch_cuda.editable.compile_commands import write_compile_commands
+from hatch_cuda.files import write_if_changed
+from hatch_cuda.package.outcome import Outcome, build_or_skip
+from hatch_cuda.package.stage import Binary, stage, wheel_path
+from hatch_cuda.runtime import _refresh, _stale
+from hatch_cuda.settings import Settings
+from hatch_cuda.target.discover import Target
+from hatch_cuda.toolchain.select import lock_path
+
+_USERS_FILES = ("src", "dirs", "files")
+# Equals no digest, nor the None of a missing file.
+_UNKNOWN = "unknown"
+
+
+def build_into(folder: Path, project: Project, settings: Settings, install_id: str) -> Outcome:
+    """Write the modules' packages and their record into `folder`."""
+
+    def build(target: Target) -> list[Binary]:
+        plan = pipeline.plan_build(project, target, settings, native=True)
+        # Before compiling: an editor is wanted most when that fails.
+        write_compile_commands(plan, pipeline.build_folder(plan, project, target, settings))
+        return pipeline.run_plan(plan, project, target, settings)
+
+    # Read first, so that what changes during the build counts as a change after it.
+    started = time.time_ns()
+    configs = (project.root / "pyproject.toml", lock_path(project))
+    config = {str(file): _stale.content(file) for file in configs}
+    globs = {
+        name: {pattern: _stale.matches(project.root, pattern) for pattern in module.sources}
+        for name, module in project.config.modules.items()
+    }
+    outcome = build_or_skip(project, settings, build)
+    stage(project, outcome.binaries, folder, outcome.skipped)
+    modules = {
+        name: {"file": f"{name.replace('.', '/')}/__init__.py", "globs": {}, "files": {}}
+        for name in project.config.modules
+    }
+    for binary in outcome.binaries:
+        name = binary.library.module
+        modules[name] |= {"globs": globs[name], "files": dict(_inputs(binary, started))}
+        if not project.config.modules[name].loader:
+            modules[name]["file"] = wheel_path(project, binary)
+    target = outcome.target
+    record = {
+        "format": _stale.FORMAT,
+        "install": install_id,
+        "variables": _refresh.set_variables(),
+        "target": target
+        and {
+            "torch": _stale.torch_identity(target.torch.root),
+            "python": target.python.suffix,
+            "gpus": _stale.visible_gpus(),
+        },
+        "config": config,
+        "modules": modules,
+    }
+    write_if_changed(folder / _stale.RECORD, json.dumps(record, indent=1))
+    return outcome
+
+
+def _inputs(binary: Binary, started: int) -> Iterator[tuple[str, str | None]]:
+    """Yield the digests of the user's files by their real paths."""
+    for name, known in binary.inputs.items():
+        path = Path(name)
+        if path.parts[0] in _USERS_FILES:
+            link = next(p for p in (path, *path.parents) if p.as_posix() in binary.links)
+            path = binary.links[link.as_posix()] / path.relative_to(link)
+        if path.is_absolute():
+            # A file that was saved during the build may not be what was compiled.
+            settled = path.exists() and path.stat().st_ctime_ns < started
+            yield str(path), known if settled else _UNKNOWN

@@ -1,0 +1,54 @@
+"""What an editable wheel holds: the first build, and the importer that keeps it up to date."""
+
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from hatch_cuda import runtime
+from hatch_cuda.config.model import Project
+from hatch_cuda.editable.build import build_into
+from hatch_cuda.editable.builder import keep_builder
+from hatch_cuda.files import digest, write_if_changed
+from hatch_cuda.package.outcome import Outcome
+from hatch_cuda.package.startup import package_homes, private_name, write_pth
+from hatch_cuda.runtime import _refresh, _stale
+from hatch_cuda.settings import Settings
+
+_IMPORTER = ("_editable.py", "_refresh.py", "_stale.py", "_advice.py", "_fit.py", "_gpus.py")
+
+
+def stage_editable(
+    project: Project, packaged: Mapping[str, Path], settings: Settings, folder: Path
+) -> Outcome:
+    """The first build travels in the wheel, so an image works without the cache it was built in."""
+    package = folder / private_name(project, "editable")
+    builder = keep_builder(settings.cache)
+    install = {
+        "format": _stale.FORMAT,
+        "id": digest(*builder),
+        "project": project.name,
+        "root": str(project.root),
+        "homes": {name: str(home) for name, home in package_homes(project, packaged).items()},
+        "variables": _refresh.set_variables(),
+        "cache": str(settings.cache),
+        "builds": f"editables/{project.name}-{digest(str(project.root))}",
+        # The build's own venv will be gone, and uv may reuse this wheel under another Python.
+        "builder": {"python": _base_python(), "path": builder},
+    }
+    outcome = build_into(package / _refresh.FIRST_BUILD, project, settings, digest(*builder))
+    write_if_changed(package / _refresh.INSTALL, json.dumps(install, indent=1))
+    for name in _IMPORTER:
+        copy = package / ("__init__.py" if name == "_editable.py" else name)
+        write_if_changed(copy, Path(runtime.__file__).with_name(name).read_bytes())
+    bare: dict[str, list[str]] = {}
+    for name, module in project.config.modules.items():
+        if not module.loader and "." in name:
+            bare.setdefault(name.rpartition(".")[0], []).append(name)
+    write_pth(folder, package.name, str(project.root), list(project.config.modules), bare)
+    return outcome
+
+
+def _base_python() -> str:
+    """Python 3.10 gives a venv's own link as the base, and later versions a copy's original."""
+    return str(Path(vars(sys)["_base_executable"]).resolve())

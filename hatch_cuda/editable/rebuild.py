@@ -1,0 +1,59 @@
+"""The child process that an import starts when its module is stale.
+
+Its argument is the install's description. Its answer is a line of JSON that begins with a NUL.
+"""
+
+import contextlib
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda import console
+from hatch_cuda.config.load import load_project
+from hatch_cuda.editable.build import build_into
+from hatch_cuda.errors import Error
+from hatch_cuda.files import digest, file_digest
+from hatch_cuda.package.publish import publish, publishing
+from hatch_cuda.runtime import _stale
+from hatch_cuda.settings import read_settings
+
+# Enough that going back to an earlier branch, torch or debug setting finds its build.
+_KEPT = 8
+
+
+def rebuild(install: dict[str, Any]) -> Path:
+    """Each build gets a folder of its own, since running processes use the earlier ones."""
+    if install["format"] != _stale.FORMAT:
+        raise Error(
+            f"cannot read the editable install of {install['project']}",
+            "another version of hatch-cuda made it.",
+            f"install it again: `pip install -e {install['root']}`.",
+        )
+    settings = read_settings()
+    project = load_project(Path(install["root"]))
+    builds: Path = settings.cache / install["builds"]
+    with publishing(builds) as partial:
+        build_into(partial, project, settings, install["id"])
+        folder = builds / digest(*map(file_digest, sorted(partial.rglob("*"))))
+        publish(partial, folder)
+    folder.touch()
+    with contextlib.suppress(FileNotFoundError):  # another process is tidying up too
+        for old in sorted(builds.glob("[!.]*"), key=lambda path: -path.stat().st_mtime)[_KEPT:]:
+            (old / _stale.RECORD).unlink(missing_ok=True)
+            shutil.rmtree(old, ignore_errors=True)
+    return folder
+
+
+def main(description: str) -> None:
+    with console.exit_on_error(), contextlib.suppress(KeyboardInterrupt):
+        try:
+            answer = {"folder": str(rebuild(json.loads(Path(description).read_bytes())))}
+        except Error as error:
+            answer = {"error": str(error)}
+        print(f"\0{json.dumps(answer)}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

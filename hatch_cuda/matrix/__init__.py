@@ -1,0 +1,1 @@
+"""`hatch-cuda matrix`: wheels that hold binaries for several versions of torch."""

@@ -1,0 +1,116 @@
+"""Build a matrix's binaries, and have Hatchling pack each Python's into a wheel."""
+
+import contextlib
+import functools
+import os
+import site
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from hatch_cuda import pipeline, plugin
+from hatch_cuda.config.load import read_pyproject
+from hatch_cuda.config.model import Project
+from hatch_cuda.errors import Error
+from hatch_cuda.matrix.archs import adapt_archs
+from hatch_cuda.matrix.pythons import get_python
+from hatch_cuda.matrix.torches import Release, fetch_torch
+from hatch_cuda.matrix.uv import uv_pip
+from hatch_cuda.package.stage import Binary
+from hatch_cuda.settings import Settings
+from hatch_cuda.target.discover import Target
+from hatch_cuda.target.python import running_python
+
+
+def build_wheels(
+    project: Project, matrix: Mapping[str, Sequence[Release]], out: Path, settings: Settings
+) -> Iterator[Path]:
+    builds = _Builds(project, matrix, settings)
+    # Declared operators alone make an abi3 wheel, which serves every Python.
+    every_python = all(module.ops for module in project.config.modules.values())
+    with _build_environment(project.root, settings):
+        for python in list(matrix)[: 1 if every_python else None]:
+            builder = WheelBuilder(str(project.root))
+            token = plugin.own_build.set(functools.partial(builds.for_python, python))
+            try:
+                if "cuda" not in builder.config.hook_config:
+                    raise Error(
+                        "the wheels would hold no kernels",
+                        "the build hook is not switched on.",
+                        "add the table [tool.hatch.build.hooks.cuda] to pyproject.toml.",
+                    )
+                (wheel,) = builder.build(directory=str(out), versions=["standard"])
+            finally:
+                plugin.own_build.reset(token)
+            yield Path(wheel)
+
+
+class _Builds:
+    def __init__(
+        self, project: Project, matrix: Mapping[str, Sequence[Release]], settings: Settings
+    ) -> None:
+        self.project, self.matrix, self.settings = project, matrix, settings
+
+    def for_python(self, version: str) -> list[Binary]:
+        binaries = {}
+        if own := self._part(declared=False):
+            python = get_python(version, self.settings)
+            for release in self.matrix[version]:
+                target = Target(python, fetch_torch(release, version, self.settings), "the matrix")
+                binaries |= {(b.library.module, b.file): b for b in self._build(own, target)}
+        return [*binaries.values(), *self._declared]
+
+    @functools.cached_property
+    def _declared(self) -> list[Binary]:
+        """One binary fits every later torch, so only another CUDA version is worth another."""
+        by_cuda: dict[str | None, list[Binary]] = {}
+        if project := self._part(declared=True):
+            for version, releases in self.matrix.items():
+                for release in releases:
+                    torch = fetch_torch(release, version, self.settings)
+                    if torch.cuda not in by_cuda:
+                        target = Target(running_python(), torch, "the matrix")
+                        by_cuda[torch.cuda] = self._build(project, target)
+        return [binary for binaries in by_cuda.values() for binary in binaries]
+
+    def _part(self, declared: bool) -> Project | None:
+        config = self.project.config
+        modules = {name: m for name, m in config.modules.items() if bool(m.ops) == declared}
+        return replace(self.project, config=replace(config, modules=modules)) if modules else None
+
+    def _build(self, project: Project, target: Target) -> list[Binary]:
+        project, settings = adapt_archs(project, target, self.settings)
+        return pipeline.build(project, target, settings)
+
+
+@contextlib.contextmanager
+def _build_environment(root: Path, settings: Settings) -> Iterator[None]:
+    """Do what a front end would: go to the project, and install its other build requirements."""
+    pyproject = read_pyproject(root)
+    hooks = WheelBuilder(str(root)).config.hook_config.values()
+    listed = [
+        *pyproject.get("build-system", {}).get("requires", ()),
+        *(entry for hook in hooks for entry in hook.get("dependencies", ())),
+    ]
+    present = ("hatchling", "hatch-cuda", "torch")
+    others = [
+        entry for entry in listed if canonicalize_name(Requirement(entry).name) not in present
+    ]
+    before, path = Path.cwd(), list(sys.path)
+    with tempfile.TemporaryDirectory(prefix="hatch-cuda-") as folder:
+        if others:
+            command: list[str | Path] = ["install", "--target", folder, "-r", "-"]
+            uv_pip("install the build requirements", command, settings, "\n".join(others))
+            site.addsitedir(folder)
+        os.chdir(root)
+        try:
+            yield
+        finally:
+            os.chdir(before)
+            sys.path[:] = path

@@ -1,0 +1,106 @@
+"""A wheel's bill of materials (PEP 770), in CycloneDX. It names no host and no folder."""
+
+import hashlib
+import importlib.metadata
+import json
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from hatch_cuda.config.model import Project
+from hatch_cuda.package.stage import Binary, wheel_path
+from hatch_cuda.toolchain.lockfile import Package
+
+FILE_NAME = "hatch-cuda.cdx.json"
+
+Component = dict[str, Any]
+
+
+def render_sbom(project: Project, version: str, binaries: Sequence[Binary]) -> str:
+    """List each binary with what made it. There is no date, so equal builds give equal text."""
+    wheel = _from_pypi(project.name, version)
+    # The loader in the wheel is hatch-cuda's code, so it is a part as well as a tool.
+    hook = _from_pypi("hatch-cuda", importlib.metadata.version("hatch-cuda"))
+    components = {hook["bom-ref"]: hook}
+    graph = {wheel["bom-ref"]: [hook["bom-ref"]]}
+    for binary in binaries:
+        file = _file(wheel_path(project, binary), binary)
+        used = [_torch(binary), *_toolchain(binary)]
+        for component in (file, *used):
+            if components.get(component["bom-ref"], {}).get("scope") != "required":
+                components[component["bom-ref"]] = component
+        graph[wheel["bom-ref"]].append(file["bom-ref"])
+        graph[file["bom-ref"]] = [component["bom-ref"] for component in used]
+    document = {
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+        "version": 1,
+        "metadata": {
+            "component": wheel,
+            "tools": {"components": [{key: hook[key] for key in ("type", "name", "version")}]},
+        },
+        "components": [components[ref] for ref in sorted(components)],
+        "dependencies": [{"ref": ref, "dependsOn": sorted(graph[ref])} for ref in sorted(graph)],
+    }
+    return json.dumps(document, indent=2) + "\n"
+
+
+def _component(name: str, version: str, purl: str) -> Component:
+    return {"type": "library", "bom-ref": purl, "name": name, "version": version, "purl": purl}
+
+
+def _from_pypi(name: str, version: str) -> Component:
+    return _component(name, version, f"pkg:pypi/{name}@{quote(version)}")
+
+
+def _properties(**values: str) -> list[dict[str, str]]:
+    return [{"name": f"hatch-cuda:{key}", "value": text} for key, text in values.items() if text]
+
+
+def _file(path: str, binary: Binary) -> Component:
+    return {
+        "type": "file",
+        "bom-ref": path,
+        "name": path,
+        "hashes": [{"alg": "SHA-256", "content": hashlib.sha256(binary.content).hexdigest()}],
+        "properties": _properties(
+            archs=" ".join(map(str, binary.library.archs)),
+            toolchain="pinned" if binary.toolchain.packages else "unpinned",
+        ),
+    }
+
+
+def _torch(binary: Binary) -> Component:
+    torch = binary.target.torch
+    about = _properties(commit=torch.git_version, cuda=torch.cuda or "")
+    return _from_pypi("torch", torch.version) | {"scope": "required", "properties": about}
+
+
+def _toolchain(binary: Binary) -> list[Component]:
+    """The scope `excluded` marks what only built the binary; `required`, what is inside it."""
+    toolchain = binary.toolchain
+    components = [_from_conda(package) for package in toolchain.packages] or [
+        _component(name, version, f"pkg:generic/{name}@{version}")
+        for name, version in (
+            ("gcc", toolchain.gcc_version),
+            ("nvcc", toolchain.nvcc_version),
+            ("cuda-cudart-static", toolchain.cuda),
+        )
+    ]
+    static = "-lcudart_static" in binary.library.link_flags
+    for component in components:
+        inside = static and component["name"].startswith("cuda-cudart-static")
+        component["scope"] = "required" if inside else "excluded"
+    return components
+
+
+def _from_conda(package: Package) -> Component:
+    channel, subdir, _ = package.url.rsplit("/", 2)
+    # Another channel's name may be a private one's, or a token.
+    public = {"channel": "conda-forge"} if channel.endswith("/conda-forge") else {}
+    qualifiers = {"build": package.build, **public}
+    if subdir in ("linux-64", "noarch"):
+        qualifiers["subdir"] = subdir
+    purl = f"pkg:conda/{package.name}@{quote(package.version)}?{urlencode(qualifiers)}"
+    hashes = [{"alg": "SHA-256", "content": package.sha256}]
+    return _component(package.name, package.version, purl) | {"hashes": hashes}

@@ -1,0 +1,166 @@
+"""Find a build of an editable install that is up to date, or have one made."""
+
+import contextlib
+import functools
+import importlib.machinery
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import _advice, _stale
+
+INSTALL = "install.json"
+FIRST_BUILD = "built"
+VARIABLES = (
+    "HATCH_CUDA_BUILD",
+    "HATCH_CUDA_DEBUG",
+    "HATCH_CUDA_HEADERS",
+    "HATCH_CUDA_TOOLCHAIN",
+    "TORCH_CUDA_ARCH_LIST",
+)
+
+_HERE = Path(__file__).parent
+_served: dict[str, Path] = {}
+
+
+def set_variables() -> dict[str, str]:
+    return {name: value for name in VARIABLES if (value := os.environ.get(name, "").strip())}
+
+
+@functools.cache
+def _install() -> dict[str, Any]:
+    return dict(json.loads((_HERE / INSTALL).read_bytes()))
+
+
+def find_spec(name: str) -> importlib.machinery.ModuleSpec | None:
+    _check_checkout(name)
+    if not (file := locate(name)):
+        return None
+    loaded = name in sys.modules or f"{name}._loader" in sys.modules
+    if loaded and _served.get(name, file) != file:
+        cause = "it has been rebuilt, and this process still holds the old binary"
+        raise _advice.failure(name, cause, "restart Python.")
+    _served[name] = file
+    return importlib.util.spec_from_file_location(name, file)
+
+
+def _check_checkout(name: str) -> None:
+    """Another copy's Python code must not get this one's kernels."""
+    for package, home in _install()["homes"].items():
+        folders = list(getattr(sys.modules.get(package), "__path__", ()))
+        if not (folders and name.startswith(f"{package}.")):
+            continue
+        if Path(home).resolve() not in (Path(folder).resolve() for folder in folders):
+            raise _advice.failure(
+                name,
+                f"{package} was imported from {folders[0]}, but the editable install builds {home}",
+                "start Python in another folder, or install this copy: `pip install -e .`",
+            )
+
+
+def locate(name: str) -> Path | None:
+    """Return the file to import, or None if the project no longer has this module."""
+    folder, record = _current(name)
+    if not (module := record["modules"].get(name)):
+        return None
+    file: Path = folder / module["file"]
+    home = _install()["homes"].get(name.rpartition(".")[0])
+    if file.suffix == ".py" or not home:
+        return file
+    beside = Path(home, file.name)
+    if _stale.content(beside) != _stale.content(file):
+        # Replaced, not overwritten: another process may have it mapped.
+        partial = beside.with_name(f".{beside.name}.{os.getpid()}")
+        partial.write_bytes(file.read_bytes())
+        partial.replace(beside)
+    return beside
+
+
+def _current(name: str) -> tuple[Path, _stale.Record]:
+    install = _install()
+    variables = install["variables"] | set_variables()
+    cache = os.environ.get("HATCH_CUDA_CACHE", "").strip() or install["cache"]
+    cache = Path(cache).expanduser().absolute()
+    present = _stale.Present(install["root"], variables)
+    # The reference needs only the declarations, so nothing is compiled for it.
+    unused = os.environ.get("HATCH_CUDA_MODE", "").strip().lower() == "reference"
+    reasons = []
+    for folder, record in _builds(cache / install["builds"]):
+        reason = present.changed_config(record) if unused else present.why_stale(record, name)
+        if not reason:
+            return folder, record
+        reasons.append(reason)
+    if unused:
+        variables["HATCH_CUDA_BUILD"] = "reference"
+    reason = reasons[0] if reasons else "its build is gone"
+    folder = _rebuild(name, reason, variables | {"HATCH_CUDA_CACHE": str(cache)})
+    return folder, json.loads((folder / _stale.RECORD).read_bytes())
+
+
+def _builds(later: Path) -> list[tuple[Path, _stale.Record]]:
+    """Return the install's own build and those made since, the newest first."""
+    found = []
+    folders = [_HERE / FIRST_BUILD]
+    with contextlib.suppress(OSError):
+        folders += (folder for folder in later.iterdir() if not folder.name.startswith("."))
+    for folder in folders:
+        with contextlib.suppress(OSError, ValueError, KeyError):
+            record = json.loads((folder / _stale.RECORD).read_bytes())
+            if (record["format"], record["install"]) == (_stale.FORMAT, _install()["id"]):
+                found.append((folder.stat().st_mtime_ns, folder, record))
+    return [entry[1:] for entry in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _rebuild(name: str, reason: str, variables: dict[str, str]) -> Path:
+    install = _install()
+    environ = os.environ | variables | {"HATCH_CUDA_PYTHON": sys.executable}
+    python, copies = install["builder"]["python"], install["builder"]["path"]
+    installed = importlib.util.find_spec("hatch_cuda")
+    # A folder of that name which is no package has no origin.
+    if installed and installed.origin:
+        command = [sys.executable]
+    elif all(Path(path).exists() for path in (python, *copies)):
+        command = [python, "-S"]
+        environ["PYTHONPATH"] = os.pathsep.join(copies)
+    else:
+        cause = f"its binary is stale ({reason}), and there is no hatch-cuda to rebuild it"
+        raise _advice.failure(name, cause, f"run `{_advice.rebuild_command(install['project'])}`")
+    _tell(f"hatch-cuda: rebuilding {name}: {reason}\n")
+    with subprocess.Popen(
+        [*command, "-m", "hatch_cuda.editable.rebuild", _HERE / INSTALL],
+        cwd=_HERE,
+        env=environ,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        assert process.stdout
+        answer: dict[str, str] = {}
+        try:
+            # Passed on line by line, because a notebook shows sys.stderr and not the process's.
+            for line in process.stdout:
+                if line.startswith("\0"):
+                    answer = json.loads(line[1:])
+                else:
+                    _tell(line)
+        except BaseException:
+            process.send_signal(2)  # SIGINT, on which it stops the compilers
+            raise
+    if "folder" in answer:
+        return Path(answer["folder"])
+    if "error" in answer:
+        # The importing code may well swallow the exception.
+        _tell(f"hatch-cuda: error: {answer['error'].splitlines()[0]}\n")
+        raise ImportError(f"cannot rebuild {name}: {answer['error']}", name=name)
+    cause = f"its binary is stale ({reason}), and the rebuild failed as shown above"
+    raise _advice.failure(name, cause, f"run `{_advice.rebuild_command(install['project'])}`")
+
+
+def _tell(text: str) -> None:
+    print(text, end="", file=sys.stderr, flush=True)

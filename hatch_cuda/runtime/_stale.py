@@ -1,0 +1,88 @@
+"""Whether a build of an editable install is up to date. It goes by content, never by time."""
+
+import functools
+import glob
+import hashlib
+import importlib.machinery
+import importlib.util
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from . import _gpus
+
+FORMAT = 1
+RECORD = "record.json"
+SOURCE_SUFFIXES = (".cu", ".cpp", ".cc", ".cxx", ".c")
+
+Record = Mapping[str, Any]
+"""What a build was made from."""
+
+
+def content(path: str | Path) -> str | None:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
+def matches(root: str | Path, pattern: str) -> list[str]:
+    names = glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True)  # noqa: PTH207
+    return sorted(name for name in names if name.endswith(SOURCE_SUFFIXES))
+
+
+def torch_identity(folder: Path) -> str | None:
+    return content(folder / "version.py")
+
+
+def visible_gpus() -> list[str]:
+    return sorted({f"{major}.{minor}" for major, minor in _gpus.find_gpus().capabilities})
+
+
+class Present:
+    """The sources and this process as they are now. Each file is read once."""
+
+    def __init__(self, root: str, variables: Mapping[str, str]) -> None:
+        self.root, self.variables = root, variables
+        self.content = functools.cache(content)
+
+    def changed_config(self, record: Record) -> str | None:
+        return self._changed(record["config"])
+
+    def why_stale(self, record: Record, name: str) -> str | None:
+        return (
+            self.changed_config(record)
+            or self._other_process(record)
+            or self._changed_sources(record["modules"].get(name))
+        )
+
+    def _other_process(self, record: Record) -> str | None:
+        for variable in sorted({*record["variables"], *self.variables}):
+            if record["variables"].get(variable) != self.variables.get(variable):
+                return f"{variable} has changed"
+        if target := record["target"]:
+            torch = importlib.util.find_spec("torch")
+            folder = Path(torch.origin).parent if torch and torch.origin else None
+            if folder and torch_identity(folder) != target["torch"]:
+                return "it was built for another torch"
+            if target["python"] != importlib.machinery.EXTENSION_SUFFIXES[0]:
+                return "it was built for another Python"
+            # A build that saw no GPU has every architecture.
+            if target["gpus"] and not set(visible_gpus()) <= set(target["gpus"]):
+                return "it was built for another GPU"
+        return None
+
+    def _changed_sources(self, module: Record | None) -> str | None:
+        if module is None:
+            return None
+        for pattern, known in module["globs"].items():
+            if different := sorted(set(known) ^ set(matches(self.root, pattern))):
+                return f"{different[0]} is {'gone' if different[0] in known else 'new'}"
+        return self._changed(module["files"])
+
+    def _changed(self, files: Mapping[str, str | None]) -> str | None:
+        for file, known in files.items():
+            if self.content(file) != known:
+                return f"{os.path.relpath(file, self.root)} has changed"
+        return None

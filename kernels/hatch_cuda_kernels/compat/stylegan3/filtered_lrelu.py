@@ -1,0 +1,3 @@
+from hatch_cuda_kernels.resampling import filtered_lrelu
+
+__all__ = ["filtered_lrelu"]
