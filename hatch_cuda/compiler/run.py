@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hatch_cuda import console
 from hatch_cuda.compiler.model import Plan
+from hatch_cuda.compiler.ninja_program import find_ninja
 
 _STATUS = re.compile(r"\[(\d+)/(\d+)\] ")
 _QUIET_SECONDS = 20
@@ -18,9 +19,7 @@ _QUIET_SECONDS = 20
 
 def run_ninja(plan: Plan, folder: Path, jobs: int, verbose: bool, lock: int | None) -> bool:
     """Build in `folder`, add the output to its build.log, and tell whether all went well."""
-    import ninja  # a dependency on Linux only
-
-    command = [str(Path(ninja.BIN_DIR, "ninja")), "-v", f"-j{jobs}"]
+    command = [str(find_ninja()), "-v", f"-j{jobs}"]
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     with (
         (folder / "build.log").open("a", encoding="utf-8") as log,
