@@ -1,0 +1,33 @@
+"""Where a user changes a module's settings, in the words that messages use."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from hatch_cuda.config.model import Module, table_name
+
+
+@dataclass(frozen=True)
+class ServedModule(Module):
+    """A module that comes from a call of torch.utils.cpp_extension, and so has no table."""
+
+
+class Places(NamedTuple):
+    name: str
+    sources: str
+    include_dirs: str
+    libraries: str
+    link_flags: str
+
+
+def places(name: str, module: Module | None) -> Places:
+    if isinstance(module, ServedModule):
+        return Places(
+            name="the call's `name`",
+            sources="the call's `sources`",
+            include_dirs="`extra_include_paths` (`include_dirs` in a setup.py)",
+            libraries="`extra_ldflags` (`libraries` in a setup.py)",
+            link_flags="`extra_ldflags` (`extra_link_args` in a setup.py)",
+        )
+    table = f"[{table_name(name)}]"
+    keys = ("sources", "include-dirs", "libraries", "link-flags")
+    return Places(table, *(f"`{key}` in {table}" for key in keys))
