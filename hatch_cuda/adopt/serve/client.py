@@ -60,7 +60,7 @@ def _build(call: Call, torch: Any, folder: Path, alone: bool) -> store.Built:
     request = {
         "call": call._asdict(),
         "folder": str(folder),
-        "python": {**probe.describe(), "torch": torch.__file__},
+        "python": {**probe.describe(), "torch": os.fsencode(torch.__file__).hex()},
         "alone": alone,
         "parent": os.getpid(),
     }
