@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from environments import TOOLS, borrowed_torch_venv, decoys, require_hook
-from support import run
+from support import append, build, run
 
 CHECK = (
     "import importlib.util, plain._C as m\n"
@@ -46,3 +46,8 @@ def test_python_m_build_takes_the_torch_beside_it(plain, hook_wheel):
     output = run(sys.executable, "-m", "build", "--installer", "uv", cwd=plain).stdout
     assert f"from the front end's environment ({sys.executable})" in output
     assert len(list(plain.glob("dist/*"))) == 2
+
+
+def test_builds_with_nothing_on_path(plain):
+    append(plain / "csrc/answer.h", f"// {plain}")  # so that no cache can answer
+    assert "manylinux" in build(plain, {"PATH": "", "CUDA_HOME": None}).name

@@ -11,6 +11,8 @@ pytestmark = pytest.mark.slow
 TARGETS = {
     "2.1": ("torch==2.1.2", "3.10"),
     "2.6": ("torch==2.6.0", "3.11"),
+    "2.7": ("torch==2.7.1", "3.11"),
+    "2.10": ("torch==2.10.0", "3.13"),
     "2.11": ("torch==2.11.0", "3.12"),
     "newest": ("torch", "3.11"),
 }
@@ -44,7 +46,7 @@ def test_declared_operators_load_on_any_torch_from_the_floor(python_for, declare
         "torch.library.opcheck(torch.ops.declared_ops.scale_add, (x, x))\n"
         "print(torch.autograd.gradgradcheck(ops.cube, x))"
     )
-    for wheel, name in (declared_wheel, "newest"), (newest, "2.11"):
+    for wheel, name in (declared_wheel, "newest"), (newest, "2.10"), (newest, "2.11"):
         site = unpack(wheel, tmp_path / "site")
         assert python(code, site, REQUIRE, executable=python_for(name)).endswith("True")
     message = python(code, site, REQUIRE, check=False, executable=python_for("2.6"))
