@@ -1,11 +1,15 @@
 """Find the first real error in a failed build's log, and say what to do about it."""
 
+import codecs
 import os
 import re
+import shutil
 from pathlib import Path
 
-from hatch_cuda.compiler.model import Plan
-from hatch_cuda.config.model import Project, table_name
+from hatch_cuda.compiler.compat.replacements import replacement
+from hatch_cuda.compiler.model import Library, Plan
+from hatch_cuda.compiler.places import ServedModule, places
+from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import submodule_advice
 from hatch_cuda.errors import Error
 from hatch_cuda.target.discover import Target
@@ -17,6 +21,9 @@ _ERROR = re.compile(
 )
 _NOISE = re.compile(r"\bwarning\b[^:]{0,12}:|: note:|^\s")
 _PLACE = re.compile(r"(?<![\w/])(?:\./)?((?:src|dirs|files)/[^:(\n]+)[:(](\d+)")
+_KILLED = re.compile(r"Killed signal|(?m:^Killed)|signal 9\b|out of memory|memory exhausted")
+_NEEDS_NEWER_GPU = re.compile(r"#error|\.target sm_|\"(?:atomic\w+|__\w+)\"|\bwmma\b")
+_LITTLE_SPACE = 200 * 2**20
 _EXCERPT_LINES = 4
 _WIDTH = 300
 
@@ -26,18 +33,22 @@ def explain(plan: Plan, project: Project, target: Target, folder: Path) -> Error
     text = log.read_text(encoding="utf-8")
     failed = _FAILED.search(text)
     output = _END.split(text[failed.end() :])[0] if failed else text
-    what, module = "the build failed", ""
+    what, culprit = "the build failed", plan.libraries[0]
     for library in plan.libraries:
         if failed and failed[1].startswith(library.output):
-            what, module = f"cannot link {library.module}", library.module
+            what, culprit = f"cannot link {library.module}", library
         for unit in library.units:
             if failed and failed[1] == unit.output:
-                what, module = f"cannot compile {unit.source}", library.module
+                what, culprit = f"cannot compile {unit.source}", library
     first = first_error(output)
-    advice = _advice(first, project, module)
+    cause, advice = _machine_fault(output, first, folder) or (
+        _wrong_encoding(first, folder) or (first, _advice(first, project, culprit))
+    )
+    # A program's sources may lie anywhere, and a project's are known from its own folder.
+    served = isinstance(project.config.modules[culprit.module], ServedModule)
     return Error(
-        with_real_paths(what, plan),
-        with_real_paths(first, plan),
+        _with_real_paths(what, plan, served),
+        _with_real_paths(cause, plan, served),
         f"{advice}\nIt was built with {target.torch} and {plan.toolchain}.\nFull log: {log}",
     )
 
@@ -61,30 +72,74 @@ def first_error(output: str) -> str:
     return "\n".join(line if len(line) <= _WIDTH else f"{line[:_WIDTH]}..." for line in shown)
 
 
-def with_real_paths(text: str, plan: Plan) -> str:
+def _with_real_paths(text: str, plan: Plan, absolute: bool) -> str:
     """Turn the build folder's names for the user's files back into those that the user knows."""
-    root = plan.links["src"]
-    text = re.sub(r"(?<![\w/.])(?:\./)?src/", "", text)
-    return re.sub(
-        r"(?<![\w/.])(?:\./)?(dirs/\d+|files/\d+(?:\.\w+)?)",
-        lambda m: os.path.relpath(plan.links[m[1]], root) if m[1] in plan.links else m[0],
-        text,
-    )
+
+    def real(match: re.Match[str]) -> str:
+        if match[1] == "src/":
+            return f"{plan.links['src']}/" if absolute else ""
+        if not (path := plan.links.get(match[1])):
+            return match[0]
+        return str(path) if absolute else os.path.relpath(path, plan.links["src"])
+
+    return re.sub(r"(?<![\w/.])(?:\./)?(src/|dirs/\d+|files/\d+(?:\.\w+)?)", real, text)
 
 
-def _advice(error: str, project: Project, name: str) -> str:
-    table = f"[{table_name(name)}]"
+def _machine_fault(output: str, error: str, folder: Path) -> tuple[str, str] | None:
+    """Return cause and next step if the source is not to blame."""
+    # nvcc's tools often end without a word when they cannot write.
+    silent = not _PLACE.search(error) and shutil.disk_usage(folder).free < _LITTLE_SPACE
+    if silent or re.search(r"No space left on device|Disk quota exceeded", output):
+        return (
+            f"the disk that holds {folder} is full.",
+            "free some space, or set HATCH_CUDA_CACHE to a folder on another disk.",
+        )
+    if _KILLED.search(output):
+        return (
+            "the compiler was killed, most likely because memory ran out.",
+            "run it again with MAX_JOBS=1, or with more memory: one file can take 5 GB.",
+        )
+    return None
+
+
+def _wrong_encoding(error: str, folder: Path) -> tuple[str, str] | None:
+    if not ((place := _PLACE.search(error)) and (folder / place[1]).is_file()):
+        return None
+    if not (folder / place[1]).read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
+    return f"{place[1]} is saved in UTF-16, which compilers do not read.", "save it as UTF-8."
+
+
+def _advice(error: str, project: Project, library: Library) -> str:
+    module = project.config.modules[library.module]
+    place = places(library.module, module)
     if missing := re.search(r"error: (\S+): No such file", error):
-        module = project.config.modules.get(name)
-        folders = [project.root / entry for entry in (module.include_dirs if module else ())]
-        empty = (submodule_advice(project.root, folder / missing[1]) for folder in folders)
-        return next(filter(None, empty), None) or (
-            f"add the folder that holds {missing[1]} to `include-dirs` in {table},\n"
+        return _empty_submodule(project.root) or (
+            f"add the folder that holds {missing[1]} to {place.include_dirs},\n"
             "or its conda package to environment.yml, and run `hatch-cuda lock`."
         )
     if missing := re.search(r"cannot find -l([^\s:]+)", error):
         return (
             f"add the conda package that holds lib{missing[1]} to environment.yml and run\n"
-            f"`hatch-cuda lock`, or give its folder with -L in `link-flags` of {table}."
+            f"`hatch-cuda lock`, or give its folder with -L in {place.link_flags}."
         )
-    return "mend the source, or use the torch version that it was written for."
+    if advice := replacement(error):
+        return advice
+    advice = "mend the source, or use the torch version that it was written for."
+    capabilities = sorted({arch.capability for arch in library.archs})
+    if len(capabilities) > 1 and _NEEDS_NEWER_GPU.search(error):
+        advice = (
+            f"if the kernel needs a newer GPU than {capabilities[0]}, the oldest on the list, set\n"
+            f"{place.oldest_gpu}. Else {advice}"
+        )
+    return advice
+
+
+def _empty_submodule(root: Path) -> str | None:
+    """Sources reach a submodule in many ways, so any that is empty is the first suspect."""
+    for repository in root, *root.parents:
+        if (listing := repository / ".gitmodules").is_file():
+            names = re.findall(rb"(?m)^\s*path\s*=\s*(.*\S)", listing.read_bytes())
+            advice = (submodule_advice(root, repository / os.fsdecode(name)) for name in names)
+            return next(filter(None, advice), None)
+    return None

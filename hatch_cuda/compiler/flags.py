@@ -17,6 +17,8 @@ from hatch_cuda.target.archs import ArchList, parse_archs
 
 _PLAIN = re.compile(r"[\w.,=+/:@%-]+", re.ASCII)
 _MACRO = re.compile(r"([A-Za-z_]\w*)(\([\w\s,.]*\))?(?:=([^\r\n\0]*))?", re.ASCII)
+_ABI = "_GLIBCXX_USE_CXX11_ABI"
+_HOST_STANDARD = re.compile(r"(?:^|,)--?std=([^,]+)")
 _STANDARDS = {"98": 3, "0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23}
 
 # Options with a value, which may follow `=` or be the next word, by the spelling that we use.
@@ -68,7 +70,8 @@ def read_flags(name: str, module: Module, root: Path) -> Flags:
     flags = Flags()
     for compiler in flags.cxx, flags.nvcc:
         compiler.standard = module.cxx_standard or 0
-        compiler.macros += (_define(name, entry) for entry in module.defines)
+        for entry in module.defines:
+            _take_common(name, flags, compiler, "-D", entry, root)
     for option, value in _options(name, module.cxx_flags):
         if not _take_common(name, flags, flags.cxx, option, value, root):
             flags.cxx.other += (option,) if value is None else (f"{option}={value}",)
@@ -107,7 +110,9 @@ def _take_common(
     """Record an option that g++ and nvcc share, and tell whether it was one."""
     if value is None:
         return False
-    if option == "-D":
+    if option == "-D" and value.partition("=")[0] == _ABI:
+        flags.notes.append(f"dropped -D{value}: the ABI is torch's")
+    elif option == "-D":
         compiler.macros.append(_define(name, value))
     elif option == "-U":
         compiler.macros.append(_define(name, value).partition("\n")[0])
@@ -153,7 +158,12 @@ def _read_nvcc(name: str, module: Module, flags: Flags, root: Path) -> None:
         elif option == "-rdc":
             flags.relocatable = value == "true"
         elif option == "-Xcompiler":
-            flags.nvcc.other += (f"-Xcompiler={word}" for word in _plain(name, value))
+            for word in _plain(name, value):
+                # nvcc tells g++ the standard itself, and the two must agree.
+                for standard in _HOST_STANDARD.findall(word):
+                    _take_common(name, flags, flags.nvcc, "-std", standard, root)
+                if rest := _HOST_STANDARD.sub("", word).strip(","):
+                    flags.nvcc.other.append(f"-Xcompiler={rest}")
         else:
             code = value.partition("code=")[2] if option == "-gencode" else value
             archs[option] += re.findall(r"[\w-]+", re.sub(r",\s*arch=\w+", "", code))

@@ -10,6 +10,9 @@ from hatch_cuda.config.model import Module, table_name
 class ServedModule(Module):
     """A module that comes from a call of torch.utils.cpp_extension, and so has no table."""
 
+    imported: bool = True
+    """False for a library that is opened by its path, whatever module it may define."""
+
 
 class Places(NamedTuple):
     name: str
@@ -17,6 +20,7 @@ class Places(NamedTuple):
     include_dirs: str
     libraries: str
     link_flags: str
+    oldest_gpu: str
 
 
 def places(name: str, module: Module | None) -> Places:
@@ -27,7 +31,8 @@ def places(name: str, module: Module | None) -> Places:
             include_dirs="`extra_include_paths` (`include_dirs` in a setup.py)",
             libraries="`extra_ldflags` (`libraries` in a setup.py)",
             link_flags="`extra_ldflags` (`extra_link_args` in a setup.py)",
+            oldest_gpu="TORCH_CUDA_ARCH_LIST to the GPUs that you use",
         )
     table = f"[{table_name(name)}]"
-    keys = ("sources", "include-dirs", "libraries", "link-flags")
+    keys = ("sources", "include-dirs", "libraries", "link-flags", "min-arch")
     return Places(table, *(f"`{key}` in {table}" for key in keys))

@@ -7,7 +7,8 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from hatch_cuda.bindings import cxx
-from hatch_cuda.config.model import Module, table_name
+from hatch_cuda.compiler.places import ServedModule, places
+from hatch_cuda.config.model import Module
 from hatch_cuda.errors import Error
 
 
@@ -66,7 +67,7 @@ def demangle(symbol: str) -> str:
 
 
 def audit(name: str, module: Module, elf: Elf) -> None:
-    table = f"[{table_name(name)}]"
+    place = places(name, module)
     if elf.unresolved:
         missing = sorted(map(demangle, elf.unresolved))
         for op_name, operator in module.ops.items():
@@ -83,14 +84,15 @@ def audit(name: str, module: Module, elf: Elf) -> None:
         raise Error(
             f"{name} would fail at import with an undefined symbol",
             "nothing defines " + ",\n".join(missing[:3]) + f"{more}.",
-            f"add its file to `sources` or its library to `libraries` in {table},\n"
+            f"add its file to {place.sources},\nor its library to {place.libraries},\n"
             "and see that declaration and definition have the same types.",
         )
     last = name.rpartition(".")[2]
-    if not module.ops and elf.init_functions and f"PyInit_{last}" not in elf.init_functions:
+    imported = module.imported if isinstance(module, ServedModule) else not module.ops
+    if imported and elf.init_functions and f"PyInit_{last}" not in elf.init_functions:
         found = elf.init_functions[0].removeprefix("PyInit_")
         raise Error(
             f"{name} would fail at import",
-            f"its sources define the module `{found}`, but {table} calls it `{last}`.",
-            "write PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) in the source, or rename the table.",
+            f"its sources define the module `{found}`, but {place.name} calls it `{last}`.",
+            "write PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) in the source, or match the names.",
         )

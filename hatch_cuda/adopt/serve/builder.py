@@ -107,7 +107,8 @@ def _project(call: Call, decisive: Sequence[str], alone: bool) -> Project:
         keys["defines"] = (*keys.get("defines", ()), f"HATCH_CUDA_FOUND_{digest(*decisive)}")
     # Locks on a shared disk may hold only within one machine, or not at all.
     owner = digest(platform.node() if alone else uuid.uuid4())[:8]
-    return Project(f"run-{call.name}-{owner}", root, Config({call.name: ServedModule(**keys)}))
+    module = ServedModule(**keys, imported=call.kind == "module")
+    return Project(f"run-{call.name}-{owner}", root, Config({call.name: module}))
 
 
 def _choose_archs(project: Project, name: str, listed: str) -> str | None:
@@ -171,6 +172,8 @@ def _library(name: str, binary: Binary, cache: Path) -> str:
 
 def _namespaces(call: Call) -> list[str]:
     pattern = r"(?m)^[ \t]*(?:STABLE_)?TORCH_LIBRARY\s*\(\s*(\w+)"
-    names = {name for unit in read_code(call.sources, ()) for name in re.findall(pattern, unit.text)}
+    names = {
+        name for unit in read_code(call.sources, ()) for name in re.findall(pattern, unit.text)
+    }
     own = call.name.rpartition(".")[2]
     return sorted(own if name == "TORCH_EXTENSION_NAME" else name for name in names)

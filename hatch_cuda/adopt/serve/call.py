@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hatch_cuda.adopt.arguments import Keys
 from hatch_cuda.errors import Error
+
+Kind = Literal["module", "library", "executable"]
 
 _ABSOLUTE = re.compile(r"(-I|-L|-isystem|)(/.*)", re.DOTALL)
 
@@ -17,7 +19,11 @@ class Call(NamedTuple):
     root: str
     """The folder that holds all the sources. The relative paths in `keys` start from it."""
     keys: Keys
-    executable: bool = False
+    kind: Kind = "module"
+
+    @property
+    def executable(self) -> bool:
+        return self.kind == "executable"
 
     @property
     def sources(self) -> list[Path]:
@@ -58,7 +64,7 @@ class Call(NamedTuple):
 
 
 def make_call(
-    name: str, sources: Iterable[Any], translate: Callable[[Path], Keys], executable: bool = False
+    name: str, sources: Iterable[Any], translate: Callable[[Path], Keys], kind: Kind = "module"
 ) -> Call:
     what = f"cannot build {name}"
     if not re.fullmatch(r"\w[\w.-]*", name):
@@ -75,4 +81,4 @@ def make_call(
                 "with `git submodule update --init --recursive`.",
             )
     root = os.path.commonpath([file.parent for file in files])
-    return Call(name, root, translate(Path(root)), executable)
+    return Call(name, root, translate(Path(root)), kind)

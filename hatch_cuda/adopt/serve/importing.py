@@ -19,14 +19,14 @@ _opened: set[Path] = set()
 _namespaces: dict[str, Call] = {}
 
 
-def load(call: Call, file: Path, built: Built, torch: Any, as_module: bool) -> ModuleType | str:
+def load(call: Call, file: Path, built: Built, torch: Any) -> ModuleType | str:
     if file not in _opened:
         for namespace in built.namespaces:
             _check_free(namespace, call, torch)
         _preload(call, built, torch)
     try:
-        loaded = _import(call.name, file) if as_module else None
-        if not as_module:
+        loaded = _import(call.name, file) if call.kind == "module" else None
+        if not loaded:
             torch.ops.load_library(str(file))
     except (ImportError, OSError) as error:
         lacks_module = "PyInit_" in str(error)

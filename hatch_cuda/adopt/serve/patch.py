@@ -13,7 +13,7 @@ from typing import Any
 from hatch_cuda import console
 from hatch_cuda.adopt.arguments import extension_keys, load_keys
 from hatch_cuda.adopt.serve import absent_gpu, client, importing, session
-from hatch_cuda.adopt.serve.call import make_call
+from hatch_cuda.adopt.serve.call import Kind, make_call
 from hatch_cuda.errors import Error
 from hatch_cuda.files import write_if_changed
 
@@ -66,7 +66,8 @@ def _serve_load(builder: Any, torch: Any) -> None:
             return original(*args, **kwargs)
         with _reporting():
             translate = functools.partial(load_keys, {**given, "sources": sources})
-            call = make_call(name, sources, translate, executable)
+            kind: Kind = "module" if as_module else "executable" if executable else "library"
+            call = make_call(name, sources, translate, kind)
             file, built = client.obtain(call, torch)
             if given["verbose"]:
                 console.say(f"loading {name} from {file}")
@@ -74,7 +75,7 @@ def _serve_load(builder: Any, torch: Any) -> None:
             if str(given["build_directory"]) not in defaults:
                 with contextlib.suppress(OSError):
                     _copy(file, Path(given["build_directory"], file.name))
-            return str(file) if executable else importing.load(call, file, built, torch, as_module)
+            return str(file) if executable else importing.load(call, file, built, torch)
 
     builder._jit_compile, builder._get_build_directory = jit_compile, build_directory
 

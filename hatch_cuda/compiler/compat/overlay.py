@@ -46,7 +46,7 @@ def make_overlay(units: Sequence[Code], torch: Torch) -> Overlay:
 
 def implied_libraries(units: Sequence[Code]) -> list[str]:
     """Return the CUDA libraries whose functions the sources call."""
-    words = {word for unit in units for word in unit.words if word.startswith(("cu", "nv"))}
+    words = {word for unit in units for word in unit.words if word.startswith(("cu", "nv", "TH"))}
     functions = [word for word in words if not word.endswith("_t")]
     return [
         library
@@ -84,13 +84,23 @@ def _headers(units: Sequence[Code], torch: Torch) -> Iterator[tuple[str, str]]:
         elif (torch.include / "THC" / legacy[1]).is_file():
             yield name, f"#include <THC/{legacy[1]}>\n"
         else:
-            parts = ["th.h", *(["thc.h"] if legacy[1].startswith("THC") else [])]
-            parts += {
-                "THCNumerics.cuh": ["thc_numerics.h"],
-                "THCThrustAllocator.cuh": ["thc_thrust.h"],
-            }.get(legacy[1], [])
+            parts = _legacy_parts(legacy[1], units)
             yield from ((f"hatch_cuda/{part}", _read(part)) for part in parts)
             yield name, "".join(f"#include <hatch_cuda/{part}>\n" for part in parts)
+
+
+def _legacy_parts(header: str, units: Sequence[Code]) -> list[str]:
+    """Return those of our headers that stand in for one of TH or THC."""
+    cuda = header.startswith("THC")
+    wanted = {
+        "th.h": True,
+        "thc.h": cuda,
+        "th_blas.h": any(unit.has(r"\bTH(Float|Double)Blas_") for unit in units),
+        "thc_blas.h": cuda and any(unit.has(r"\bTHCudaBlas_") for unit in units),
+        "thc_numerics.h": header == "THCNumerics.cuh",
+        "thc_thrust.h": header == "THCThrustAllocator.cuh",
+    }
+    return [part for part, needed in wanted.items() if needed]
 
 
 def _accidental_includes(units: Sequence[Code]) -> list[str]:

@@ -143,7 +143,7 @@ THRUST_HEADERS = _by_name(
 # torch.utils.cpp_extension links none of these; calls work there because torch has loaded them.
 CUDA_LIBRARIES = {
     "cublasLt": r"cublasLt[A-Z]\w*",
-    "cublas": r"cublas(?!Lt)[A-Z]\w*",
+    "cublas": r"(cublas(?!Lt)|THCudaBlas_)[A-Z]\w*",
     "cusparse": r"cusparse[A-Z]\w*",
     "cusolver": r"cusolver[A-Z]\w*",
     "cufft": r"cufft(Plan|Exec|Make|Create|Xt)\w*",

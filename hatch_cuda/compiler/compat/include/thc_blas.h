@@ -1,0 +1,43 @@
+// THC's matrix products, on cuBLAS and torch's current stream.
+#pragma once
+#include <ATen/cuda/CUDAContext.h>
+#include <ATen/cuda/Exceptions.h>
+
+#include <algorithm>
+
+namespace hatch_cuda::compat {
+inline cublasOperation_t operation(char letter) {
+  return letter == 'n' || letter == 'N' ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
+// A matrix of one stored column may come with any leading size, which cuBLAS would refuse.
+inline int leading(int64_t given, char letter, int64_t rows, int64_t columns) {
+  if (operation(letter) != CUBLAS_OP_N) std::swap(rows, columns);
+  return columns <= 1 ? std::max<int64_t>(rows, 1) : given;
+}
+
+// `count` is the size of a batch, for the functions that take one.
+template <class T, class Function, class A, class B, class C, class... Count>
+void gemm(Function function, char ta, char tb, int64_t m, int64_t n, int64_t k, T alpha, A a,
+          int64_t lda, B b, int64_t ldb, T beta, C c, int64_t ldc, Count... count) {
+  TORCH_CUDABLAS_CHECK(function(at::cuda::getCurrentCUDABlasHandle(), operation(ta), operation(tb),
+                                m, n, k, &alpha, a, leading(lda, ta, m, k), b,
+                                leading(ldb, tb, k, n), &beta, c, leading(ldc, 'n', m, n), count...));
+}
+
+template <class T, class Function>
+void gemv(Function function, char ta, int64_t m, int64_t n, T alpha, const T* a, int64_t lda,
+          const T* x, int64_t step_x, T beta, T* y, int64_t step_y) {
+  TORCH_CUDABLAS_CHECK(function(at::cuda::getCurrentCUDABlasHandle(), operation(ta), m, n, &alpha,
+                                a, leading(lda, 'n', m, n), x, step_x, &beta, y, step_y));
+}
+}  // namespace hatch_cuda::compat
+
+#define THCudaBlas_Sgemm(state, ...) ::hatch_cuda::compat::gemm<float>(cublasSgemm, __VA_ARGS__)
+#define THCudaBlas_Dgemm(state, ...) ::hatch_cuda::compat::gemm<double>(cublasDgemm, __VA_ARGS__)
+#define THCudaBlas_Sgemv(state, ...) ::hatch_cuda::compat::gemv<float>(cublasSgemv, __VA_ARGS__)
+#define THCudaBlas_Dgemv(state, ...) ::hatch_cuda::compat::gemv<double>(cublasDgemv, __VA_ARGS__)
+#define THCudaBlas_SgemmBatched(state, ...) \
+  ::hatch_cuda::compat::gemm<float>(cublasSgemmBatched, __VA_ARGS__)
+#define THCudaBlas_DgemmBatched(state, ...) \
+  ::hatch_cuda::compat::gemm<double>(cublasDgemmBatched, __VA_ARGS__)
