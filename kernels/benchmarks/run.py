@@ -19,6 +19,10 @@ from harness import Case, Function
 FAMILIES = ("activation", "resampling", "voxels", "attention")
 COLUMNS = ("ours", "copy", "rival", "eager", "compiled", "others")
 
+# Cases share references, and torch would silently run all but the first few uncompiled.
+torch._dynamo.config.recompile_limit = 256
+torch._dynamo.config.fail_on_recompile_limit_hit = True
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -40,14 +44,13 @@ def parse_arguments() -> argparse.Namespace:
 def contenders(case: Case, columns: list[str], rival: Function | None) -> dict[str, Function]:
     functions = {"ours": case.ours, "rival": rival, "eager": case.reference}
     if "compiled" in columns and case.compiles:
-        torch.compiler.reset()
         functions["compiled"] = torch.compile(case.reference, dynamic=False)
     chosen = {name: item for name, item in functions.items() if item and name in columns}
     return chosen | (dict(case.others) if "others" in columns else {})
 
 
 def difference(case: Case, rival: Function, prepare: Callable[..., Callable[[], Any]]) -> float:
-    """Return the largest relative L2 distance of our results from the rival's."""
+    """Return the largest relative L2 distance of our results from the rival's; 1 for a shape."""
     outcomes = []
     for function in (case.ours, rival):
         torch.manual_seed(0)
@@ -55,9 +58,12 @@ def difference(case: Case, rival: Function, prepare: Callable[..., Callable[[], 
         results = prepare(function, arguments)()
         # An operator without results changes its arguments.
         outcomes.append(harness.tensors(arguments if results is None else results))
+    pairs = list(zip(*outcomes, strict=True))
+    if any(ours.shape != theirs.shape for ours, theirs in pairs):
+        return 1.0
     distances = [
         (ours.float() - theirs.float()).norm() / theirs.float().norm().clamp_min(1e-30)
-        for ours, theirs in zip(*outcomes, strict=True)
+        for ours, theirs in pairs
     ]
     return float(torch.stack(distances).detach().max())
 
