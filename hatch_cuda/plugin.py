@@ -15,12 +15,14 @@ from hatch_cuda import console, pipeline
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.parse import parse_config
 from hatch_cuda.config.references import check_references
+from hatch_cuda.editable import compile_commands
 from hatch_cuda.editable.install import stage_editable
 from hatch_cuda.errors import Error
 from hatch_cuda.files import write_if_changed
 from hatch_cuda.package import sbom
 from hatch_cuda.package.outcome import Outcome, build_or_skip
 from hatch_cuda.package.sdist import build_inputs
+from hatch_cuda.package.space import check_space
 from hatch_cuda.package.stage import Binary, stage, wheel_tag
 from hatch_cuda.package.startup import write_checkout_guard
 from hatch_cuda.settings import read_settings
@@ -62,6 +64,7 @@ class CudaBuildHook(BuildHookInterface[Any]):
         with console.exit_on_error():
             project = self._project()
             if self.target_name == "sdist":
+                self._exclude(compile_commands.FILE_NAME)  # it is full of this machine's paths
                 files = build_inputs(project)
             elif self.target_name == "wheel":
                 files = self._wheel_files(project, version == "editable", build_data)
@@ -71,6 +74,7 @@ class CudaBuildHook(BuildHookInterface[Any]):
             editable = version == "editable" and build_data["force_include_editable"]
             included = editable or build_data["force_include"]
             included.update({str(file): name for file, name in files.items()})
+            check_space({*files, *self._packaged().values()}, Path(self.directory))
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         if self._staging:
@@ -103,6 +107,11 @@ class CudaBuildHook(BuildHookInterface[Any]):
         build_data["sbom_files"].append(str(bill))
         files = sorted(file for file in folder.rglob("*") if file.is_file())
         return {file: file.relative_to(folder).as_posix() for file in files}
+
+    def _exclude(self, name: str) -> None:
+        """`build_data` can only add files."""
+        config = self.build_config
+        config.exclude_spec += type(config.exclude_spec).from_lines([f"/{name}"])
 
     def _packaged(self) -> dict[str, Path]:
         try:

@@ -9,12 +9,13 @@ from pathlib import Path
 from hatch_cuda.compiler.model import Plan, Unit
 from hatch_cuda.files import write_if_changed
 
+FILE_NAME = "compile_commands.json"
 _OUTPUT = "hatch-cuda-editor.o"
 
 
 def write_compile_commands(plan: Plan, folder: Path) -> None:
     """Write it into the project's folder, unless that is read-only or has another tool's."""
-    file = plan.links["src"] / "compile_commands.json"
+    file = plan.links["src"] / FILE_NAME
     with contextlib.suppress(OSError):
         if not file.exists() or _OUTPUT.encode() in file.read_bytes():
             write_if_changed(file, json.dumps(list(_entries(plan, folder)), indent=2) + "\n")

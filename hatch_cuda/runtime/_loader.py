@@ -5,6 +5,7 @@ import importlib.machinery
 import importlib.util
 import json
 import os
+import re
 import sys
 import types
 import warnings
@@ -117,7 +118,11 @@ def _choose(builds: list[_fit.Build], process: _fit.Process) -> _fit.Build:
     if fitting := [build for build, reason in zip(builds, reasons, strict=True) if not reason]:
         return min(
             fitting,
-            key=lambda b: (len(_fit.gpu_mismatches(b, process.gpus)), b["torch"] != process.torch),
+            key=lambda build: (
+                len(_fit.gpu_mismatches(build, process.gpus)),
+                build["cuda"] != process.cuda,
+                build["torch"] != process.torch,
+            ),
         )
     if len(builds) == 1:
         raise _Unusable(reasons[0])
@@ -138,8 +143,20 @@ def _open(
             raise _Unusable(f"{path} is damaged")
         open_binary(path, build)
     except (OSError, ImportError) as error:
-        raise _Unusable(f"the binary does not load: {error.__cause__ or error}") from None
+        raise _Unusable(_why_not_loaded(str(error.__cause__ or error))) from None
     return path
+
+
+def _why_not_loaded(message: str) -> str:
+    """The system's loader names the symbol version that it misses, but not the one it has."""
+    if old := re.match(r"(/.*?): version `([A-Z]+)_([\d.]+)' not found", message):
+        library, family, needed = old.groups()
+        found = re.findall(
+            rb"\0%b_(\d+(?:\.\d+)+)(?=\0)" % family.encode(), Path(library).read_bytes()
+        )
+        if newest := max(found, key=lambda version: [*map(int, version.split(b"."))], default=None):
+            return f"it needs {family} {needed}, and {library} has {newest.decode()}"
+    return f"the binary does not load: {message}"
 
 
 def install(name: str, file: str, *, project: str, reference: str | None) -> None:

@@ -119,13 +119,11 @@ def _rebuild(name: str, reason: str, variables: dict[str, str]) -> Path:
     install = _install()
     environ = os.environ | variables | {"HATCH_CUDA_PYTHON": sys.executable}
     python, copies = install["builder"]["python"], install["builder"]["path"]
-    installed = importlib.util.find_spec("hatch_cuda")
-    # A folder of that name which is no package has no origin.
-    if installed and installed.origin:
-        command = [sys.executable]
-    elif all(Path(path).exists() for path in (python, *copies)):
+    if all(Path(path).exists() for path in (python, *copies)):
         command = [python, "-S"]
         environ["PYTHONPATH"] = os.pathsep.join(copies)
+    elif _has_hatch_cuda():
+        command = [sys.executable]
     else:
         cause = f"its binary is stale ({reason}), and there is no hatch-cuda to rebuild it"
         raise _advice.failure(name, cause, f"run `{_advice.rebuild_command(install['project'])}`")
@@ -160,6 +158,13 @@ def _rebuild(name: str, reason: str, variables: dict[str, str]) -> Path:
         raise ImportError(f"cannot rebuild {name}: {answer['error']}", name=name)
     cause = f"its binary is stale ({reason}), and the rebuild failed as shown above"
     raise _advice.failure(name, cause, f"run `{_advice.rebuild_command(install['project'])}`")
+
+
+def _has_hatch_cuda() -> bool:
+    """That it can be imported is not enough: this may be its checkout, without its dependencies."""
+    import importlib.metadata  # slow to import
+
+    return any(importlib.metadata.distributions(name="hatch-cuda"))
 
 
 def _tell(text: str) -> None:
