@@ -44,11 +44,26 @@ double scratch_sum() {
   return sum;
 }
 
+// c += a b and y += a x, for row-major matrices, which BLAS sees transposed.
+void products(const at::Tensor& a, const at::Tensor& b, at::Tensor c, const at::Tensor& x,
+              at::Tensor y) {
+  const int64_t m = a.size(0), k = a.size(1), n = b.size(1);
+  float *pa = a.data<float>(), *pb = b.data<float>(), *pc = c.data<float>();
+  if (a.is_cuda()) {
+    THCudaBlas_Sgemm(state, 'n', 'n', n, m, k, 1, pb, n, pa, k, 1, pc, n);
+    THCudaBlas_Sgemv(state, 't', k, m, 1, pa, k, x.data<float>(), 1, 1, y.data<float>(), 1);
+  } else {
+    THFloatBlas_gemm('n', 'n', n, m, k, 1, pb, n, pa, k, 1, pc, n);
+    THFloatBlas_gemv('t', k, m, 1, pa, k, x.data<float>(), 1, 1, y.data<float>(), 1);
+  }
+}
+
 TORCH_LIBRARY(dated, m) {
   m.def("width", width);
   m.def("first", first);
   m.def("blocks", blocks);
   m.def("scratch_sum", scratch_sum);
+  m.def("products", products);
   m.def("half_way", half_way);
   m.def("largest", largest);
 }
