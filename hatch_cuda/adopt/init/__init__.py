@@ -1,0 +1,1 @@
+"""Write the pyproject.toml for a project that builds with torch.utils.cpp_extension."""

@@ -1,0 +1,205 @@
+"""Turn recorded arguments into the modules' configs, and note what does not carry over."""
+
+import contextlib
+import dataclasses
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from hatch_cuda.adopt.init.record import Recording, Setup
+from hatch_cuda.adopt.init.sites import Site
+from hatch_cuda.adopt.translate import from_extension, from_load
+from hatch_cuda.compiler.flags import read_flags
+from hatch_cuda.config.model import Module
+from hatch_cuda.config.schema import is_name
+from hatch_cuda.config.sources import LANGUAGES, locate, submodule_advice
+from hatch_cuda.errors import Error
+from hatch_cuda.target.archs import ArchList
+
+_LISTS = ("include_dirs", "defines", "cxx_flags", "nvcc_flags", "link_flags")
+_PATH = re.compile(r"(-I|-L|-isystem|-Wl,-rpath,|)(/.*)", re.DOTALL)
+# What belongs to one torch, and the build sets for the torch that it targets.
+_OF_TORCH = re.compile(r"(-D)?(_GLIBCXX_USE_CXX11_ABI|TORCH_EXTENSION_NAME|PYBIND11_BUILD_ABI)=")
+_BY_PATH = re.compile(rb"\b(load_library|CDLL|LoadLibrary)\s*\(")
+
+
+@dataclass
+class Modules:
+    root: Path
+    work: Path
+    """The recorder's folder, which will not last."""
+    found: dict[str, Module] = field(default_factory=dict)
+    loads: dict[Site, list[str]] = field(default_factory=dict)
+    """The modules that each call of `load` asks for."""
+    notes: list[str] = field(default_factory=list)
+
+    def add_extensions(self, setup: Setup, archs_are_fixed: bool) -> None:
+        code = b"".join(
+            file.read_bytes()
+            for name in setup["files"]
+            if (file := self.root / name).suffix == ".py" and file.is_file()
+        )
+        for given in setup["extensions"]:
+            name = ".".join(filter(None, [setup["prefix"], given["name"].replace("/", ".")]))
+            with _standing_in(setup["folder"]):
+                module = from_extension(SimpleNamespace(**given), self.root)
+                flags = given["extra_compile_args"]
+                lists = flags.values() if isinstance(flags, dict) else [flags]
+                module = self._with_unfetched(module, given["include_dirs"], lists)
+            if _BY_PATH.search(code):
+                module = dataclasses.replace(module, loader=False)
+                last = re.escape(name.rpartition(".")[2]).encode()
+                if exact := re.search(rb"""["'/](%b(\.abi3)?\.so)["']""" % last, code):
+                    self.notes.append(
+                        f"the code looks for {exact[1].decode()}, but the name of {name}'s file "
+                        "will hold the Python version; find it with importlib.util.find_spec"
+                    )
+            self._add(name, module, archs_are_fixed)
+
+    def add_loads(self, recording: Recording, package: str) -> None:
+        """`package` takes in the modules whose own names are not free."""
+        compiled = {frozenset(module.sources) for module in self.found.values()}
+        for site, given in recording.calls:
+            where, name = self.place(site), given["name"]
+            with _standing_in(given["folder"]):
+                sources = [self._original(Path(file).absolute(), site) for file in given["sources"]]
+                module = from_load({**given, "sources": sources}, self.root)
+                lists = (given["extra_cflags"], given["extra_cuda_cflags"])
+                module = self._with_unfetched(module, given["extra_include_paths"], lists)
+            if frozenset(module.sources) in compiled:
+                continue  # the project's fallback for a module that setup.py builds
+            if given["is_standalone"] or any(f.is_relative_to(self.work) for f in sources):
+                why = "is a program" if given["is_standalone"] else "has sources made at run time"
+                self.notes.append(f"{where}: {name} {why}; `hatch-cuda run` serves that call")
+                continue
+            # The other calls' modules are of use without this one.
+            if len(recording.calls) > 1 and (advice := self._unfetched(module)):
+                self.notes.append(f"{where}: {name} was left out: {advice}, then `init` again")
+                continue
+            if self._is_taken(name, site):
+                name = f"{package}.{name}"
+            if self._add(name, module, not recording.gpu, f"{where}: "):
+                self.loads.setdefault(site, []).append(name)
+        for site, reason in recording.failures:
+            self.notes.append(
+                f"{self.place(site)}: this call was not evaluated ({reason}); "
+                "`hatch-cuda run` serves it"
+            )
+
+    def place(self, site: Site) -> str:
+        return f"{site.file.relative_to(self.root).as_posix()}:{site.line}"
+
+    def _is_taken(self, name: str, site: Site) -> bool:
+        folders = [self.root, self.root / "src"]
+        if not (site.file.parent / "__init__.py").is_file():
+            folders.append(site.file.parent)  # it may be a script, whose folder is on the path
+        files = (folder / f for folder in folders for f in (f"{name}.py", f"{name}/__init__.py"))
+        return name in sys.stdlib_module_names or any(map(Path.is_file, files))
+
+    def _original(self, source: Path, site: Site) -> Path:
+        """Some projects copy their sources into the build folder before they call `load`."""
+        if source.is_relative_to(self.root) or not source.is_relative_to(self.work):
+            return source
+        content = source.read_bytes()
+        for folder in site.file.parent, self.root:
+            for file in sorted(folder.rglob(f"*{source.suffix}")):
+                if file.name == source.name and file.read_bytes() == content:
+                    return file
+        return source
+
+    def _with_unfetched(self, module: Module, folders: Any, flags: Iterable[Any]) -> Module:
+        """Keep the include folders that will be there once a submodule is fetched."""
+        words = [str(word) for words in flags for word in words or ()]
+        named = [*(folders or ()), *(word[2:].strip() for word in words if word.startswith("-I"))]
+        paths = (locate(Path.cwd(), str(name)) for name in named)
+        # As flags they may stay missing, should the headers come from a conda package.
+        unfetched = tuple(
+            f"-I{os.path.relpath(path, self.root)}"
+            for path in dict.fromkeys(paths)
+            if not path.exists() and submodule_advice(self.root, path)
+        )
+        return dataclasses.replace(
+            module, cxx_flags=module.cxx_flags + unfetched, nvcc_flags=module.nvcc_flags + unfetched
+        )
+
+    def _unfetched(self, module: Module) -> str | None:
+        """Say how to fetch a submodule that the module needs."""
+        flags = (word[2:] for word in module.cxx_flags + module.nvcc_flags if word[:2] == "-I")
+        paths = (
+            locate(self.root, name) for name in (*module.include_dirs, *module.sources, *flags)
+        )
+        advice = next(filter(None, (submodule_advice(self.root, path) for path in paths)), None)
+        return advice and advice.removesuffix(".")
+
+    def _add(self, name: str, module: Module, archs_are_fixed: bool, where: str = "") -> bool:
+        lists: dict[str, Any] = {
+            key: tuple(
+                self._portable(name, word)
+                for word in getattr(module, key)
+                if not (_OF_TORCH.match(word) or str(self.work) in word)
+            )
+            for key in ("sources", *_LISTS)
+        }
+        module = dataclasses.replace(module, **lists)
+        if problem := _unbuildable(name, module):
+            self.notes.append(f"{where}{name} was left out: {problem}")
+            return False
+        module = self._checked(name, module, archs_are_fixed)
+        if self.found.setdefault(name, module) != module:
+            self.notes.append(f"{where}{name} is built with other arguments too; the first count")
+            return False
+        return True
+
+    def _portable(self, name: str, word: str) -> str:
+        if not (match := _PATH.fullmatch(word)):
+            return word
+        repository = next((p for p in self.root.parents if (p / ".git").exists()), self.root.parent)
+        inside = repository != repository.parent and Path(match[2]).is_relative_to(repository)
+        if inside and "site-packages" not in word and "rpath" not in match[1]:
+            return match[1] + os.path.relpath(match[2], self.root)
+        self.notes.append(f"{name} names {match[2]}, which other machines may not have")
+        return word
+
+    def _checked(self, name: str, module: Module, archs_are_fixed: bool) -> Module:
+        try:
+            flags = read_flags(name, module, self.root)
+        except Error as error:
+            self.notes.append(f"{error.what}: {error.cause} Before you build, {error.next_step}")
+            return module
+        if advice := self._unfetched(module):
+            self.notes.append(
+                f"{advice}, or take its headers from conda-forge with "
+                "`hatch-cuda lock --add PACKAGE`"
+            )
+        if not (flags.archs and flags.archs.archs and archs_are_fixed):
+            return module
+        # Code for `9.0a` uses instructions that no other architecture has.
+        if any(arch.suffix for arch in flags.archs.archs):
+            return dataclasses.replace(module, archs=ArchList(flags.archs.archs))
+        oldest = min(flags.archs.archs).capability
+        self.notes.append(f"`archs` takes the place of the architectures in {name}'s nvcc-flags")
+        return dataclasses.replace(module, min_arch=oldest if oldest >= (8, 0) else None)
+
+
+def _unbuildable(name: str, module: Module) -> str | None:
+    if not all(map(is_name, name.split("."))):
+        return "that name cannot be imported"
+    if not module.sources:
+        return "it has no sources"
+    foreign = [source for source in module.sources if Path(source).suffix not in LANGUAGES]
+    return f"{foreign[0]} is not C, C++ or CUDA" if foreign else None
+
+
+@contextlib.contextmanager
+def _standing_in(folder: str) -> Iterator[None]:
+    before = Path.cwd()
+    os.chdir(folder)
+    try:
+        yield
+    finally:
+        os.chdir(before)

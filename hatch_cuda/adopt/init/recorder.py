@@ -1,0 +1,216 @@
+"""Run a setup.py or excerpts with `load` calls, and write down their arguments. Nothing is built.
+
+Run by path in the user's Python, so it stands alone. Its argument is a JSON file with the job,
+and the answer goes beside it.
+"""
+
+import contextlib
+import importlib
+import importlib.machinery
+import importlib.util
+import inspect
+import json
+import os
+import runpy
+import sys
+import traceback
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+from unittest.mock import MagicMock
+
+_EXTENSION = (
+    *("name", "sources", "include_dirs", "define_macros", "undef_macros", "libraries"),
+    *("library_dirs", "runtime_library_dirs", "extra_objects", "extra_compile_args"),
+    *("extra_link_args", "py_limited_api"),
+)
+_METADATA = (
+    *("name", "version", "description", "long_description", "license", "keywords", "classifiers"),
+    *("author", "author_email", "maintainer", "maintainer_email", "url", "project_urls"),
+)
+_OPTIONS = ("install_requires", "extras_require", "python_requires", "entry_points", "scripts")
+_NOT_CARRIED = ("data_files", "headers", "libraries", "dependency_links", "cffi_modules")
+
+
+class _SetupCalled(BaseException):
+    pass
+
+
+def pretend_gpu(job: "dict[str, Any]", answer: "dict[str, Any]") -> Any:
+    """Make this look like a machine with CUDA, and return torch.utils.cpp_extension."""
+    torch: Any = importlib.import_module("torch")
+    builder: Any = importlib.import_module("torch.utils.cpp_extension")
+    major, minor = job["capability"]
+
+    def capability(*_: object, **__: object) -> "tuple[int, int]":
+        answer["asked_for_gpu"] = True
+        return major, minor
+
+    def properties(*_: object, **__: object) -> SimpleNamespace:
+        capability()
+        return SimpleNamespace(name="GPU", major=major, minor=minor)
+
+    torch.version.cuda, torch.version.hip = job["cuda"], None
+    vars(torch.cuda).update(
+        is_available=lambda: True,
+        device_count=lambda: 1,
+        current_device=lambda: 0,
+        get_device_name=lambda *_, **__: "GPU",
+        get_device_capability=capability,
+        get_device_properties=properties,
+    )
+    vars(builder).update(
+        CUDA_HOME=os.environ["CUDA_HOME"],
+        CUDNN_HOME=None,
+        ROCM_HOME=None,
+        IS_HIP_EXTENSION=False,
+        is_ninja_available=lambda: True,
+        verify_ninja_availability=lambda: None,
+        _check_and_build_extension_h_precompiler_headers=lambda *_, **__: None,
+        remove_extension_h_precompiler_headers=lambda: None,
+    )
+    return builder
+
+
+def record_setup(root: Path, configs: "list[str]") -> "dict[str, Any]":
+    setuptools: Any = importlib.import_module("setuptools")
+    given: dict[str, Any] = {}
+
+    def setup(**arguments: Any) -> None:
+        given.update(arguments)
+        raise _SetupCalled
+
+    setuptools.setup = vars(importlib.import_module("distutils.core"))["setup"] = setup
+    if (root / "setup.py").is_file():
+        sys.argv[:] = ["setup.py", "bdist_wheel"]
+        with contextlib.suppress(_SetupCalled):
+            runpy.run_path(str(root / "setup.py"), run_name="__main__")
+            raise RuntimeError("it never calls setup()")
+    given.pop("distclass", None)
+    commands = given.pop("cmdclass", None) or {}
+    distribution = setuptools.Distribution({"script_name": "setup.py", **given})
+    distribution.parse_config_files(configs)
+    with contextlib.suppress(setuptools.errors.PackageDiscoveryError):
+        distribution.set_defaults(name=False)
+    build = distribution.get_command_obj("build_py")
+    build.ensure_finalized()
+    packages = {name: build.get_package_dir(name) for name in distribution.packages or ()}
+    return {
+        "folder": Path.cwd(),
+        "metadata": {key: getattr(distribution.metadata, key, None) for key in _METADATA},
+        "options": {key: getattr(distribution, key, None) for key in _OPTIONS},
+        "prefix": distribution.ext_package,
+        "extensions": [
+            {key: getattr(extension, key, None) for key in _EXTENSION}
+            for extension in distribution.ext_modules or ()
+        ],
+        "packages": packages,
+        "modules": [module[1:] for module in build.find_modules()] if build.py_modules else [],
+        "files": [
+            *(module[2] for module in build.find_all_modules()),
+            *(file for name in packages for file in _data_files(build, name, packages[name])),
+        ],
+        "not_carried": [key for key in _NOT_CARRIED if given.get(key)],
+        "commands": [
+            f"{key} ({command.__name__})"
+            for key, command in commands.items()
+            if key not in ("clean", "test")
+            and not getattr(command, "__module__", "").startswith(("torch.", "setuptools."))
+        ],
+    }
+
+
+def _data_files(build: Any, package: str, folder: str) -> "list[str]":
+    build.manifest_files = {}  # reading MANIFEST.in would write an .egg-info into the project
+    return list(build.find_data_files(package, folder))
+
+
+def record_site(builder: Any, root: Path, file: Path, code: str) -> "dict[str, Any]":
+    calls = []
+    signature = inspect.signature(builder._jit_compile)
+
+    def jit_compile(*args: Any, **kwargs: Any) -> Any:
+        given = signature.bind(*args, **kwargs).arguments
+        sources = given["sources"]
+        given["sources"] = [sources] if isinstance(sources, (str, Path)) else list(sources)
+        for source in given["sources"] or ["any source"]:
+            if not Path(source).is_file():
+                raise FileNotFoundError(f"{given['name']} lacks {source}")
+        calls.append({**given, "folder": Path.cwd()})
+        return sys.modules.setdefault(given["name"], MagicMock(__file__=str(file)))
+
+    jit_compile.__signature__ = signature  # type: ignore[attr-defined]
+    builder._jit_compile = jit_compile
+    errors = []
+    # Where the program is started is not known, nor whether it needs its packages' __init__.py.
+    for folder, bare in (root, True), (file.parent, True), (root, False):
+        path, modules = sys.path[:], set(sys.modules)
+        os.chdir(folder)
+        calls.clear()
+        try:
+            exec(compile(code, f"<{file}>", "exec"), _namespace(root, file, bare))
+            return {"calls": calls}
+        except (Exception, SystemExit) as error:
+            errors.append(f"{type(error).__name__}: {error}")
+        finally:
+            sys.path[:] = path
+            for name in set(sys.modules) - modules:
+                home = vars(sys.modules[name]).get("__file__") or ""
+                if home.startswith(f"{root}{os.sep}") and "site-packages" not in home:
+                    del sys.modules[name]
+    return {"calls": calls} if calls else {"error": errors[0]}
+
+
+def _namespace(root: Path, file: Path, bare: bool) -> "dict[str, Any]":
+    """Return the globals for a file's code. `bare` packages do not run their __init__.py."""
+    base = root / "src" if file.is_relative_to(root / "src") else root
+    while (base / "__init__.py").is_file():
+        base = base.parent
+    sys.path[:0] = [str(base), str(root)]
+    sys.path.append(str(file.parent))
+    parts = file.parent.relative_to(base).parts
+    for end in range(1, len(parts) + 1) if bare else ():
+        folder = base.joinpath(*parts[:end])
+        spec = importlib.machinery.ModuleSpec(".".join(parts[:end]), None, is_package=True)
+        spec.submodule_search_locations = [str(folder)]
+        package = importlib.util.module_from_spec(spec)
+        package.__file__ = str(folder / "__init__.py")
+        sys.modules.setdefault(spec.name, package)
+    sys.argv[:] = [str(file)]
+    name = ".".join([*parts, file.stem])
+    return {"__name__": name, "__package__": ".".join(parts), "__file__": str(file)}
+
+
+def _explain(error: BaseException, root: Path) -> "dict[str, Any]":
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(root / "setup.py")]
+    where = f"line {lines[-1]}: " if lines else ""
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    return {"error": f"{where}{type(error).__name__}: {error}", "missing": missing}
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, (set, map, filter)) else str(value)
+
+
+def main() -> None:
+    del sys.path[0]  # this folder, whose modules must not hide the user's
+    file = Path(sys.argv[1])
+    job = json.loads(file.read_bytes())
+    root = Path(job["root"])
+    answer: dict[str, Any] = {"setup": None, "asked_for_gpu": False}
+    try:
+        builder = pretend_gpu(job, answer)
+        answer["sites"] = [record_site(builder, root, Path(f), code) for f, code in job["sites"]]
+        if job["configs"] is not None:
+            os.chdir(root)
+            sys.path.insert(0, str(root))
+            answer["setup"] = record_setup(root, job["configs"])
+    except (Exception, SystemExit) as error:
+        answer = _explain(error, root)
+    file.with_name("answer.json").write_text(json.dumps(answer, default=_plain), encoding="utf-8")
+    os._exit(0)  # the project may have started threads
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+"""`hatch-cuda init`"""
+
+import argparse
+import difflib
+import shlex
+from pathlib import Path
+
+from hatch_cuda import console
+from hatch_cuda.adopt.init.convert import convert
+from hatch_cuda.adopt.init.origin import NAME, hook_requirement
+from hatch_cuda.cli._options import add_folder
+from hatch_cuda.errors import Error
+from hatch_cuda.files import write_if_changed
+from hatch_cuda.settings import read_settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_folder(parser)
+    parser.add_argument("--dry-run", action="store_true", help="show the change, and write nothing")
+    parser.add_argument(
+        "--hook-from",
+        metavar="SOURCE",
+        help="the folder, wheel or git+URL from which builds get hatch-cuda "
+        "(default: where this one was installed from)",
+    )
+    parser.epilog = "This runs the project's setup.py, and the code that leads to its load calls."
+
+
+def main(options: argparse.Namespace) -> int:
+    root: Path = options.folder.resolve()
+    if root.name == "setup.py" and root.is_file():
+        root = root.parent
+    if not root.is_dir():
+        raise Error(f"cannot use {root}", "it is not a folder.", "name the project's folder.")
+    conversion = convert(root, hook_requirement(options.hook_from), read_settings())
+    document, path = conversion.document, conversion.document.path
+    if document.text == document.before:
+        console.say(f"{path} is up to date")
+    else:
+        if not options.dry_run:
+            _write(path.resolve(), document.text)
+        _show(document.before, document.text)
+        verb = "would write" if options.dry_run else "wrote"
+        console.say(f"{verb} {path}, which builds {', '.join(conversion.modules)}")
+    for note in conversion.notes:
+        console.say(f"note: {note}")
+    if NAME in document.get("build-system", "requires"):
+        console.warn("hatch-cuda is not on PyPI: in build-system.requires, add `@ URL` to its name")
+    if not options.dry_run:
+        folder = "." if root == Path.cwd() else shlex.quote(str(root))
+        console.say(f"next: pip install {folder}")
+    if conversion.loads:
+        console.say("then these imports can take the place of the `load` calls:")
+        for place, names in conversion.loads.items():
+            console.say(f"  {place}: import {', '.join(names)}")
+    return 0
+
+
+def _write(path: Path, text: str) -> None:
+    mode = path.stat().st_mode if path.exists() else None
+    write_if_changed(path, text)
+    if mode:
+        path.chmod(mode)
+
+
+def _show(before: str, after: str) -> None:
+    lines = after.splitlines()
+    if before:
+        names = "pyproject.toml (before)", "pyproject.toml"
+        lines = list(difflib.unified_diff(before.splitlines(), lines, *names, lineterm=""))
+    print("\n".join(lines), flush=True)
