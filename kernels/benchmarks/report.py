@@ -111,7 +111,7 @@ def chart(report: Report) -> str:
         text(left, 16, f"Speed relative to the original, {report['gpu']}", "start"),
     ]
     for n, (column, (title, _)) in enumerate(reversed(marks.items())):
-        x = left + panel + 100 * n
+        x: float = left + panel + 100 * n
         parts += [dot(x, 12, column), text(x + 8, 16, title, "start")]
     for name, title in PASSES.items():
         parts.append(text(position(name, 1), top - 28, title))

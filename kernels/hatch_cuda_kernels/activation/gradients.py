@@ -21,13 +21,14 @@ def bias_act_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
 
 
 def bias_act(ctx: Any, grad: Tensor) -> Gradients:
-    dim, act, _, gain, clamp = ctx.settings
+    dim, act, alpha, gain, clamp = ctx.settings
     sum_bias = ctx.needs_input_grad[1]
     if act == "linear" and gain == 1 and clamp is None:
         grad_x, grad_b = grad, reference.sum_by_channel(grad, dim) if sum_bias else None
     else:
+        x, b, y = ctx.saved_tensors
         grad_x, grad_b = _ops.bias_act_backward(
-            grad, *ctx.saved_tensors, *ctx.settings, 1, sum_bias
+            grad, x, b, y, dim, act, alpha, gain, clamp, 1, sum_bias
         )
     return grad_x, grad_b if sum_bias else None, None, None, None, None, None
 
@@ -43,17 +44,18 @@ def bias_act_backward_context(ctx: Any, inputs: tuple[Any, ...], output: Any) ->
 
 def bias_act_backward(ctx: Any, outer: Tensor | None, outer_b: Tensor | None) -> Gradients:
     grad, x, b, y = ctx.saved_tensors
+    settings: tuple[int, str, float, float, float | None] = ctx.settings
     needs_grad, needs_x, needs_b = ctx.needs_input_grad[:3]
     if outer_b is not None and ctx.sum_bias:
-        spread = reference.along(outer_b, ctx.settings[0], len(ctx.shape))
+        spread = reference.along(outer_b, settings[0], len(ctx.shape))
         outer = spread.expand(ctx.shape) if outer is None else outer + spread
     grad_grad = grad_x = grad_b = None
     if outer is not None and needs_grad:
-        grad_grad, _ = _ops.bias_act_backward(outer, x, b, y, *ctx.settings, ctx.order, False)
+        grad_grad, _ = _ops.bias_act_backward(outer, x, b, y, *settings, ctx.order, False)
     if outer is not None and grad is not None and (needs_x or needs_b):
         if ctx.order == 2:
             raise RuntimeError(
-                f"bias_act: {ctx.settings[1]} has no third-order gradient; pass impl='ref'"
+                f"bias_act: {settings[1]} has no third-order gradient; pass impl='ref'"
             )
-        grad_x, grad_b = _ops.bias_act_backward(outer * grad, x, b, y, *ctx.settings, 2, needs_b)
+        grad_x, grad_b = _ops.bias_act_backward(outer * grad, x, b, y, *settings, 2, needs_b)
     return grad_grad, grad_x, grad_b if needs_b else None, *[None] * 8
