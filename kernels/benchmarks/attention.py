@@ -1,4 +1,7 @@
-"""Neighbourhood attention, fused (`N1`) and in its two halves (`N1-qk`, `N1-av`)."""
+"""Neighbourhood attention, fused (`N1`) and in its two halves (`N1-qk`, `N1-av`).
+
+The queries come already scaled, since the halves have no scale of their own.
+"""
 
 import functools
 import math
@@ -50,7 +53,7 @@ def _flex_for(image: tuple[int, ...], size: int) -> Callable[..., Tensor]:
                 score + rpb[(head, *[(j - i + size - 1).clamp(0, 2 * size - 2) for i, j in pairs])]
             )
 
-        return flex_attention(query, key, value, add_bias, mask)
+        return flex_attention(query, key, value, add_bias, mask, scale=1.0)
 
     return torch.compile(attend, dynamic=False)
 
@@ -82,16 +85,18 @@ def _cases(name: str, shape: tuple[int, ...], dtype: torch.dtype, size: int) -> 
     token_mb, weight_mb = (math.prod(s) * dtype.itemsize / 1e6 for s in (shape, weights))
 
     def inputs(*shapes: tuple[int, ...]) -> Callable[[], list[Tensor]]:
-        return lambda: [
-            torch.randn(s, device="cuda", dtype=dtype, requires_grad=True) for s in shapes
-        ]
+        def make() -> list[Tensor]:
+            first, *others = (torch.randn(s, device="cuda", dtype=dtype) for s in shapes)
+            return [x.requires_grad_() for x in (first / math.sqrt(shape[-1]), *others)]
+
+        return make
 
     yield Case(
         name,
         "neighborhood_attention",
         inputs(shape, shape, shape, bias),
-        neighborhood_attention,
-        lambda q, k, v, rpb: reference.fused(q, k, v, rpb, size, shape[-1] ** -0.5, False)[0],
+        functools.partial(neighborhood_attention, scale=1.0),
+        lambda q, k, v, rpb: reference.fused(q, k, v, rpb, size, 1.0, False)[0],
         4 * token_mb,
         11 * token_mb,
         others={"flex": flex},
