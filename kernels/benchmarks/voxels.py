@@ -141,7 +141,7 @@ def weight_case(name: str, points: Points, count: float) -> Case:
         "alpha2weight",
         partial(opacities, points),
         voxels.Alphas2Weights.apply,
-        lambda *arguments: compositing.alpha2weight(*arguments)[0:3:2],
+        lambda *arguments: compositing.weights(*arguments)[:2],
         16e-6 * count,
         28e-6 * count,
     )

@@ -40,6 +40,28 @@ Tensor to_gradient(const Tensor& source, const Tensor& grad_back, std::optional<
   return result;
 }
 
+// Returns weight, alphainv_last, i_start and i_end.
+std::tuple<Tensor, Tensor, Tensor, Tensor> to_weights(const Tensor& alpha, const Tensor& ray_id,
+                                                      int64_t rays,
+                                                      const std::optional<Tensor>& transmittance) {
+  check_rank(alpha, "alpha", 1);
+  const int64_t count = alpha.numel();
+  HATCH_CUDA_CHECK(rays >= (count > 0), "n_rays is ", rays, ", too few for ", count, " points");
+  const Tensor a = as_contiguous(alpha);
+  const Tensor ids = checked(ray_id, "ray_id", {count}, ScalarType::Long);
+  const Tensor weight = empty(a, {count}), last = empty(a, {rays});
+  const Tensor i_start = empty(ids, {rays}), i_end = empty(ids, {rays});
+  dispatch_floating(a, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    if (rays == 0) return;
+    const Weights<T> results{data<T>(weight), data<T>(last), data<int64_t>(i_start),
+                             data<int64_t>(i_end), data<T>(transmittance)};
+    weights_kernel<<<blocks_for(rays, kWarps), kThreads, 0, current_stream(a)>>>(
+        data<const T>(a), data<const int64_t>(ids), count, rays, results);
+  });
+  return {weight, last, i_start, i_end};
+}
+
 }  // namespace
 }  // namespace voxels
 
@@ -66,50 +88,40 @@ Tensor ops::raw2alpha_backward(const Tensor& exponential, const Tensor& grad_bac
   return to_gradient(exponential, grad_back, {}, interval, intervals);
 }
 
+std::tuple<Tensor, Tensor, Tensor, Tensor> ops::weights(const Tensor& alpha, const Tensor& ray_id,
+                                                        int64_t n_rays) {
+  return to_weights(alpha, ray_id, n_rays, {});
+}
+
 std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor> ops::alpha2weight(const Tensor& alpha,
                                                                      const Tensor& ray_id,
                                                                      int64_t n_rays) {
-  check_rank(alpha, "alpha", 1);
-  const int64_t count = alpha.numel();
-  HATCH_CUDA_CHECK(n_rays >= (count > 0), "n_rays is ", n_rays, ", too few for ", count, " points");
-  const Tensor a = as_contiguous(alpha);
-  const Tensor ids = checked(ray_id, "ray_id", {count}, ScalarType::Long);
-  const Tensor weight = empty(a, {count}), transmittance = empty(a, {count});
-  const Tensor last = empty(a, {n_rays});
-  const Tensor i_start = empty(ids, {n_rays}), i_end = empty(ids, {n_rays});
-  dispatch_floating(a, [&](auto tag) {
-    using T = typename decltype(tag)::type;
-    if (n_rays == 0) return;
-    weights_kernel<<<blocks_for(n_rays, kWarps), kThreads, 0, current_stream(a)>>>(
-        data<const T>(a), data<const int64_t>(ids), count, n_rays, data<T>(weight),
-        data<T>(transmittance), data<T>(last), data<int64_t>(i_start), data<int64_t>(i_end));
-  });
+  const Tensor transmittance = empty(alpha, alpha.sizes());
+  const auto [weight, last, i_start, i_end] = to_weights(alpha, ray_id, n_rays, transmittance);
   return {weight, transmittance, last, i_start, i_end};
 }
 
-Tensor ops::alpha2weight_backward(const Tensor& alpha, const Tensor& transmittance,
-                                  const Tensor& alphainv_last, const Tensor& i_start,
-                                  const Tensor& i_end, int64_t n_rays, const Tensor& grad_weights,
-                                  const Tensor& grad_last) {
+Tensor ops::weights_backward(const Tensor& alpha, const Tensor& i_start, const Tensor& i_end,
+                             int64_t n_rays, const Tensor& grad_weights, const Tensor& grad_last,
+                             bool ordered) {
   check_rank(alpha, "alpha", 1);
   const Tensor a = as_contiguous(alpha);
-  const Tensor light = checked_like(transmittance, "T", a);
-  const Tensor last = checked(alphainv_last, "alphainv_last", {n_rays}, a.scalar_type());
   const Tensor begin = checked(i_start, "i_start", {n_rays}, ScalarType::Long);
   const Tensor end = checked_like(i_end, "i_end", begin);
   const Tensor grad = checked_like(grad_weights, "grad_weights", a);
-  const Tensor grad_end = checked_like(grad_last, "grad_last", last);
+  const Tensor grad_end = checked(grad_last, "grad_last", {n_rays}, a.scalar_type());
   const Tensor result = empty(a, a.sizes());
   dispatch_floating(a, [&](auto tag) {
     using T = typename decltype(tag)::type;
     if (a.numel() == 0) return;
     const cudaStream_t stream = current_stream(a);
-    check_cuda(cudaMemsetAsync(data<T>(result), 0, a.numel() * sizeof(T), stream));
+    if (!ordered || n_rays == 0) {
+      check_cuda(cudaMemsetAsync(data<T>(result), 0, a.numel() * sizeof(T), stream));
+    }
     if (n_rays == 0) return;
     weights_backward_kernel<<<blocks_for(n_rays, kWarps), kThreads, 0, stream>>>(
-        data<const T>(a), data<const T>(light), data<const T>(last), data<const int64_t>(begin),
-        data<const int64_t>(end), a.numel(), n_rays, data<const T>(grad), data<const T>(grad_end),
-        data<T>(result));
+        data<const T>(a), data<const int64_t>(begin), data<const int64_t>(end), a.numel(), n_rays,
+        data<const T>(grad), data<const T>(grad_end), ordered, data<T>(result));
   });
   return result;
 }

@@ -23,17 +23,14 @@ def cumdist_thres(dist: Tensor, thres: float) -> Tensor:
     return dist.new_empty(dist.shape, dtype=torch.bool)
 
 
-def alpha2weight(
-    alpha: Tensor, ray_id: Tensor, n_rays: int
-) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
-    return (
-        alpha.new_empty(alpha.shape),
-        alpha.new_empty(alpha.shape),
-        alpha.new_empty(n_rays),
-        ray_id.new_empty(n_rays),
-        ray_id.new_empty(n_rays),
-    )
+def weights(alpha: Tensor, ray_id: Tensor, n_rays: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    ranges = ray_id.new_empty(n_rays), ray_id.new_empty(n_rays)
+    return alpha.new_empty(alpha.shape), alpha.new_empty(n_rays), *ranges
 
 
-def alpha2weight_backward(alpha: Tensor, *_: object) -> Tensor:
+def alpha2weight(alpha: Tensor, ray_id: Tensor, n_rays: int) -> tuple[Tensor, ...]:
+    return alpha.new_empty(alpha.shape), *weights(alpha, ray_id, n_rays)
+
+
+def weights_backward(alpha: Tensor, *_: object) -> Tensor:
     return alpha.new_empty(alpha.shape)

@@ -177,6 +177,8 @@ def alpha2weight(
     Return each point's weight and the transmittance T before it; and for each ray the light that is
     left, and the range of points that count. A ray ends where T falls below 0.001: later points get
     the weight 0 and T = 1. A point whose id is outside [0, n_rays) gets the weight NaN.
+
+    For results with a gradient, use `Alphas2Weights.apply`.
     """
     return _ops.alpha2weight(alpha, ray_id, _integer(n_rays))
 
@@ -194,11 +196,10 @@ def alpha2weight_backward(
 ) -> Tensor:
     """Return the gradient of `alpha`, given `alpha2weight`'s results.
 
-    `weight` is not read: multiplying `T` by `alpha` again is quicker.
+    `weight`, `T` and `alphainv_last` are not read: computing them again is quicker.
     """
-    return _ops.alpha2weight_backward(
-        alpha, T, alphainv_last, i_start, i_end, _integer(n_rays), grad_weights, grad_last
-    )
+    rays = _integer(n_rays)
+    return _ops.weights_backward(alpha, i_start, i_end, rays, grad_weights, grad_last, False)
 
 
 class Raw2Alpha:
@@ -219,5 +220,5 @@ class Alphas2Weights:
     @staticmethod
     def apply(alpha: Tensor, ray_id: Tensor, n_rays: Integer) -> tuple[Tensor, Tensor]:
         """Return `alpha2weight`'s weights and remaining light, with first-order gradients."""
-        weight, _, alphainv_last, _, _ = alpha2weight(alpha, ray_id, n_rays)
+        weight, alphainv_last, _, _ = _ops.weights(alpha, ray_id, _integer(n_rays))
         return weight, alphainv_last

@@ -32,19 +32,16 @@ def opacity(ctx: Any, grad_alpha: Tensor) -> tuple[Tensor, None, None, None]:
     return _final(grad, density, grad_alpha), None, None, None
 
 
-def save_alpha2weight(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-    _, transmittance, last, i_start, i_end = output
-    ctx.mark_non_differentiable(transmittance)
-    # Or autograd would fill a tensor with zeros for each of the three auxiliary results.
+def save_weights(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
+    # Or autograd would fill a tensor with zeros for each of the two ranges.
     ctx.set_materialize_grads(False)
-    ctx.save_for_backward(inputs[0], transmittance, last, i_start, i_end)
+    ctx.save_for_backward(inputs[0], *output[2:])
 
 
-def alpha2weight(ctx: Any, *grads: Tensor | None) -> tuple[Tensor, None, None]:
-    alpha, transmittance, last, i_start, i_end = ctx.saved_tensors
+def weights(ctx: Any, *grads: Tensor | None) -> tuple[Tensor, None, None]:
+    alpha, i_start, i_end = ctx.saved_tensors
+    rays = i_start.shape[0]
     grad_weights = torch.zeros_like(alpha) if grads[0] is None else grads[0]
-    grad_last = torch.zeros_like(last) if grads[2] is None else grads[2]
-    grad = _ops.alpha2weight_backward(
-        alpha, transmittance, last, i_start, i_end, last.shape[0], grad_weights, grad_last
-    )
+    grad_last = alpha.new_zeros(rays) if grads[1] is None else grads[1]
+    grad = _ops.weights_backward(alpha, i_start, i_end, rays, grad_weights, grad_last, True)
     return _final(grad, alpha, grad_weights, grad_last), None, None

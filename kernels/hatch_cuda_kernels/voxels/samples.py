@@ -110,7 +110,7 @@ def raw2alpha_backward(device: Device, dtype: torch.dtype) -> Arguments:
         yield (density + shift).exp(), torch.randn_like(density), *others
 
 
-def alpha2weight(device: Device, dtype: torch.dtype) -> Arguments:
+def weights(device: Device, dtype: torch.dtype) -> Arguments:
     # Rays are faint, and end only at the few opaque points.
     for count, rays in ((0, 3), (50, 37), (2**20, 4096)):
         alpha = torch.rand(count, device=device, dtype=dtype) / 64
@@ -118,7 +118,9 @@ def alpha2weight(device: Device, dtype: torch.dtype) -> Arguments:
         yield alpha, torch.randint(rays, (count,), device=device).sort().values, rays
 
 
-def alpha2weight_backward(device: Device, dtype: torch.dtype) -> Arguments:
-    for alpha, ray_id, rays in alpha2weight(device, dtype):
-        weight, light, last, *bounds = compositing.alpha2weight(alpha, ray_id, rays)
-        yield alpha, light, last, *bounds, rays, torch.randn_like(weight), torch.randn_like(last)
+def weights_backward(device: Device, dtype: torch.dtype) -> Arguments:
+    for alpha, ray_id, rays in weights(device, dtype):
+        for ordered, function in ((False, compositing.alpha2weight), (True, compositing.weights)):
+            *_, last, i_start, i_end = function(alpha, ray_id, rays)
+            grads = torch.randn_like(alpha), torch.randn_like(last)
+            yield alpha, i_start, i_end, rays, *grads, ordered

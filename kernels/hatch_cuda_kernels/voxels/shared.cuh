@@ -45,12 +45,18 @@ __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
 __device__ __forceinline__ float quick_divide(float a, float b) { return __fdividef(a, b); }
 __device__ __forceinline__ double quick_divide(double a, double b) { return a / b; }
 
+// The value that the lane `step` places lower holds. A struct needs an overload of its own.
+template <typename A>
+__device__ __forceinline__ A shuffle_up(A value, int step) {
+  return __shfl_up_sync(kFullWarp, value, step);
+}
+
 // Combines each lane's value with those of all lower lanes. The whole warp must call it.
 template <typename A, typename Combine>
 __device__ __forceinline__ A warp_scan(A value, Combine combine) {
 #pragma unroll
   for (int step = 1; step < kWarpSize; step *= 2) {
-    const A lower = __shfl_up_sync(kFullWarp, value, step);
+    const A lower = shuffle_up(value, step);
     if (lane_index() >= step) value = combine(lower, value);
   }
   return value;

@@ -3,16 +3,18 @@
 // Tensors:  alpha [M] of any float dtype; ray_id [M], non-decreasing. A point whose id is not in
 //           [0, n_rays) gets the weight NaN: raising an error would need a synchronisation.
 // Mapping:  a warp to a ray. It finds its points by searching ray_id, so that most of that tensor
-//           is never read, and scans them with shuffles, loading several chunks of 32 ahead.
+//           is never read. It scans them in chunks, of which each lane holds an aligned run.
 // Numerics: products and sums in fp32 or better, in a fixed order.
-// Speed:    bound by memory on long rays, and by the latency of the search on short ones.
+// Speed:    bound by memory on long rays, and by the latency of the search on short ones. The
+//           backward pass computes T again, which is quicker than storing it.
 #pragma once
 
 #include "shared.cuh"
 
 namespace voxels {
 
-constexpr int kChunks = 8;
+constexpr int kRun = 4;
+constexpr int kChunk = kRun * kWarpSize;
 constexpr int kLastLane = kWarpSize - 1;
 constexpr double kCutoff = 1e-3;
 
@@ -37,109 +39,200 @@ __device__ Span find_points(const int64_t* __restrict__ ray_id, int64_t count, i
   return {__shfl_sync(kFullWarp, low, 0), __shfl_sync(kFullWarp, low, kProbes)};
 }
 
+// The kRun points from `first`, a multiple of kRun. Only those within a span are read or written.
+struct Run {
+  int64_t first;
+  int from, to;
+
+  __device__ Run(int64_t first, Span span)
+      : first(first),
+        from(min(max(span.begin - first, int64_t{0}), int64_t{kRun})),
+        to(min(max(span.end - first, int64_t{0}), int64_t{kRun})) {}
+
+  __device__ bool holds(int i) const { return from <= i && i < to; }
+
+  template <typename T>
+  __device__ bool moves_whole(const T* points) const {
+    return to - from == kRun && is_aligned(points, kRun * sizeof(T));
+  }
+
+  // The other points read as zero.
+  template <typename T>
+  __device__ void read(const T* points, Acc<T> (&values)[kRun]) const {
+    if (moves_whole(points)) return widen(load<kRun>(points + first), values);
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) values[i] = holds(i) ? widen(points[first + i]) : 0;
+  }
+
+  template <typename T>
+  __device__ void write(T* points, const Acc<T> (&values)[kRun]) const {
+    const auto rounded = narrow<T>(values);
+    if (moves_whole(points)) return store(points + first, rounded);
+#pragma unroll
+    for (int i = 0; i < kRun; ++i) {
+      if (holds(i)) points[first + i] = rounded[i];
+    }
+  }
+};
+
+// Starts moving a span into L2, so that a scan along it waits for memory only once.
 template <typename T>
-__device__ void fill_unused(T* weight, T* transmittance, Span span, float value) {
+__device__ void prefetch(const T* points, Span span) {
+  constexpr int kStep = 64 / sizeof(T);
 #pragma unroll 1
-  for (int64_t i = span.begin + lane_index(); i < span.end; i += kWarpSize) {
-    weight[i] = static_cast<T>(value);
-    transmittance[i] = static_cast<T>(1.f);
+  for (int64_t i = span.begin + lane_index() * kStep; i < span.end; i += kWarpSize * kStep) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(points + i));
   }
 }
 
 template <typename T>
+__device__ void fill(T* points, Span span, float value) {
+#pragma unroll 1
+  for (int64_t i = span.begin + lane_index(); i < span.end; i += kWarpSize) {
+    points[i] = static_cast<T>(value);
+  }
+}
+
+template <typename T>
+struct Weights {
+  T* weight;
+  T* last;
+  int64_t *i_start, *i_end;
+  // May be null. Only if it is given do empty rays get the range [0, 0), as in DirectVoxGO.
+  T* transmittance;
+
+  __device__ void fill_unused(Span span, float value) const {
+    fill(weight, span, value);
+    if (transmittance) fill(transmittance, span, 1);
+  }
+};
+
+template <typename T>
 __global__ void __launch_bounds__(kThreads)
     weights_kernel(const T* __restrict__ alpha, const int64_t* __restrict__ ray_id, int64_t count,
-                   int64_t rays, T* __restrict__ weight, T* __restrict__ transmittance,
-                   T* __restrict__ last, int64_t* __restrict__ i_start,
-                   int64_t* __restrict__ i_end) {
+                   int64_t rays, Weights<T> out) {
   using A = Acc<T>;
   const int64_t ray = thread_index() / kWarpSize;
   if (ray >= rays) return;
   const int lane = lane_index();
   const Span span = find_points(ray_id, count, ray);
+  prefetch(alpha, span);
+  if (ray == 0) out.fill_unused({0, span.begin}, NAN);
+  if (ray == rays - 1) out.fill_unused({span.end, count}, NAN);
 
   A light = 1;
   int64_t cut = span.end;
-  for (int64_t base = span.begin; base < cut; base += kChunks * kWarpSize) {
-    const int size = min(span.end - base, int64_t{kChunks * kWarpSize});
-    A opacity[kChunks];
+#pragma unroll 1
+  for (int64_t base = span.begin & -kRun; base < cut; base += kChunk) {
+    Run run(base + lane * kRun, span);
+    A weight[kRun], reaching[kRun], passed = 1;
+    run.read(alpha, weight);
 #pragma unroll
-    for (int c = 0; c < kChunks; ++c) {
-      const int i = c * kWarpSize + lane;
-      opacity[c] = i < size ? widen(alpha[base + i]) : 0;
-    }
+    for (int i = 0; i < kRun; ++i) passed *= 1 - weight[i];
+    passed = shuffle_up(warp_scan(passed, [](A a, A b) { return a * b; }), 1);
+    if (lane > 0) light *= passed;
+
+    int lit = 0;
+    bool is_dark = false;
 #pragma unroll
-    for (int c = 0; c < kChunks; ++c) {
-      if (c * kWarpSize >= size) break;
-      const int i = c * kWarpSize + lane;
-      const A after = light * warp_scan(1 - opacity[c], [](A a, A b) { return a * b; });
-      const A lower = __shfl_up_sync(kFullWarp, after, 1);
-      const A before = lane > 0 ? lower : light;
-      const unsigned dark = __ballot_sync(kFullWarp, i < size && after < A(kCutoff));
-      const int final_lane = dark ? __ffs(dark) - 1 : min(kLastLane, size - 1 - c * kWarpSize);
-      if (lane <= final_lane) {
-        weight[base + i] = static_cast<T>(before * opacity[c]);
-        transmittance[base + i] = static_cast<T>(before);
-      }
-      light = __shfl_sync(kFullWarp, after, final_lane);
-      if (dark) {
-        cut = base + c * kWarpSize + final_lane + 1;
-        break;
-      }
+    for (int i = 0; i < kRun; ++i) {
+      const A opacity = weight[i];
+      reaching[i] = light, weight[i] = light * opacity;
+      if (!is_dark) light *= 1 - opacity, ++lit;
+      is_dark = light < A(kCutoff);
     }
+    const unsigned dark = __ballot_sync(kFullWarp, is_dark);
+    const int final_lane = dark ? __ffs(dark) - 1 : kLastLane;
+    light = __shfl_sync(kFullWarp, light, final_lane);
+    if (dark) {
+      cut = min(cut, base + __shfl_sync(kFullWarp, lane * kRun + lit, final_lane));
+      run = Run(run.first, {span.begin, cut});
+    }
+    run.write(out.weight, weight);
+    if (out.transmittance) run.write(out.transmittance, reaching);
   }
 
-  fill_unused(weight, transmittance, {cut, span.end}, 0);
-  if (ray == 0) fill_unused(weight, transmittance, {0, span.begin}, NAN);
-  if (ray == rays - 1) fill_unused(weight, transmittance, {span.end, count}, NAN);
+  out.fill_unused({cut, span.end}, 0);
   if (lane == 0) {
-    const bool is_empty = span.begin == span.end;
-    last[ray] = static_cast<T>(light);
-    i_start[ray] = is_empty ? 0 : span.begin;
-    i_end[ray] = is_empty ? 0 : cut;
+    const bool is_reset = out.transmittance && span.begin == span.end;
+    out.last[ray] = static_cast<T>(light);
+    out.i_start[ray] = is_reset ? 0 : span.begin;
+    out.i_end[ray] = is_reset ? 0 : cut;
   }
 }
 
-// Walks each ray from its far end. `grad_alpha` must be zero on entry.
+// What some consecutive points do to a unit of light: the share that passes them, and the change of
+// the loss through their weights.
+template <typename A>
+struct Layer {
+  A passed, worth;
+
+  __device__ Layer over(Layer behind) const {
+    return {passed * behind.passed, worth + passed * behind.worth};
+  }
+};
+
+template <typename A>
+__device__ Layer<A> shuffle_up(Layer<A> layer, int step) {
+  return {shuffle_up(layer.passed, step), shuffle_up(layer.worth, step)};
+}
+
+// Walks each ray from its far end. With W the worth of a unit of light just behind a point, that
+// point's gradient is T * (grad_weight - W). If `fills_gaps`, i_start never decreases, and the
+// points between the ranges are set to zero; else they are left alone.
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    weights_backward_kernel(const T* __restrict__ alpha, const T* __restrict__ transmittance,
-                            const T* __restrict__ last, const int64_t* __restrict__ i_start,
+    weights_backward_kernel(const T* __restrict__ alpha, const int64_t* __restrict__ i_start,
                             const int64_t* __restrict__ i_end, int64_t count, int64_t rays,
                             const T* __restrict__ grad_weight, const T* __restrict__ grad_last,
-                            T* __restrict__ grad_alpha) {
+                            bool fills_gaps, T* __restrict__ grad_alpha) {
   using A = Acc<T>;
-  constexpr int kAhead = kChunks / 2;
   const int64_t ray = thread_index() / kWarpSize;
   if (ray >= rays) return;
   const int lane = lane_index();
-  const int64_t begin = max(i_start[ray], int64_t{0}), end = min(i_end[ray], count);
+  const auto bounded = [&](int64_t i) { return min(max(i, int64_t{0}), count); };
+  const int64_t begin = bounded(i_start[ray]), end = bounded(i_end[ray]);
+  const int64_t next = ray + 1 < rays ? bounded(i_start[ray + 1]) : count;
   const A grad_end = widen(grad_last[ray]);
+  prefetch(alpha, {begin, end});
+  prefetch(grad_weight, {begin, end});
+  if (fills_gaps && ray == 0) fill(grad_alpha, {0, begin}, 0);
+  if (fills_gaps) fill(grad_alpha, {end, next}, 0);
+  if (end <= begin) return;
 
-  A behind = grad_end * widen(last[ray]);
-  for (int64_t top = end; top > begin; top -= kAhead * kWarpSize) {
-    const int size = min(top - begin, int64_t{kAhead * kWarpSize});
-    A opacity[kAhead], light[kAhead], grad[kAhead];
+  // The final point goes apart: only it may be opaque, so T can be divided back from there.
+  const Span span{begin, end - 1};
+  const A final_opacity = widen(alpha[span.end]), final_grad = widen(grad_weight[span.end]);
+  A light = 1;
+#pragma unroll 4
+  for (int64_t i = begin + lane; i < span.end; i += kWarpSize) light *= 1 - widen(alpha[i]);
+  light = warp_reduce(light, [](A a, A b) { return a * b; });
+  if (lane == 0) grad_alpha[span.end] = static_cast<T>(light * (final_grad - grad_end));
+
+  Layer<A> behind{1, final_grad * final_opacity + (1 - final_opacity) * grad_end};
+#pragma unroll 1
+  for (int64_t top = (span.end + kRun - 1) & -kRun; top > begin; top -= kChunk) {
+    const Run run(top - (lane + 1) * kRun, span);
+    A opacity[kRun], grad[kRun];
+    run.read(alpha, opacity);
+    run.read(grad_weight, grad);
+    const auto point = [&](int i) { return Layer<A>{1 - opacity[i], grad[i] * opacity[i]}; };
+    Layer<A> mine = point(kRun - 1);
 #pragma unroll
-    for (int c = 0; c < kAhead; ++c) {
-      const int i = c * kWarpSize + lane;
-      opacity[c] = i < size ? widen(alpha[top - 1 - i]) : 0;
-      light[c] = i < size ? widen(transmittance[top - 1 - i]) : 0;
-      grad[c] = i < size ? widen(grad_weight[top - 1 - i]) : 0;
-    }
+    for (int i = kRun - 2; i >= 0; --i) mine = point(i).over(mine);
+    mine = warp_scan(mine, [](Layer<A> far, Layer<A> near) { return near.over(far); }).over(behind);
+
+    Layer<A> rest = shuffle_up(mine, 1);
+    if (lane == 0) rest = behind;
 #pragma unroll
-    for (int c = 0; c < kAhead; ++c) {
-      if (c * kWarpSize >= size) break;
-      const int i = c * kWarpSize + lane;
-      const A own = grad[c] * light[c];
-      const A sum = behind + warp_scan(own * opacity[c], [](A a, A b) { return a + b; });
-      const A lower = __shfl_up_sync(kFullWarp, sum, 1);
-      // Only a ray's final point can have alpha = 1, and its term needs no division.
-      const A shadow =
-          top - i == end ? grad_end * light[c] : (lane > 0 ? lower : behind) / (1 - opacity[c]);
-      if (i < size) grad_alpha[top - 1 - i] = static_cast<T>(own - shadow);
-      behind = __shfl_sync(kFullWarp, sum, kLastLane);
+    for (int i = kRun - 1; i >= 0; --i) {
+      const A gain = grad[i] - rest.worth;
+      rest = point(i).over(rest);
+      grad[i] = quick_divide(light, rest.passed) * gain;
     }
+    run.write(grad_alpha, grad);
+    behind = {__shfl_sync(kFullWarp, mine.passed, kLastLane),
+              __shfl_sync(kFullWarp, mine.worth, kLastLane)};
   }
 }
 

@@ -72,10 +72,12 @@ def test_an_opaque_point_has_the_true_gradient(device):
     assert alpha.grad.tolist() == [0, -0.75, 0]
 
 
-def test_points_of_no_ray_are_nan(device):
-    ray_id = torch.tensor([-1, 0, 1, 2], device=device)
-    weight, _ = voxels.Alphas2Weights.apply(torch.rand(4, device=device), ray_id, 2)
+def test_points_of_no_ray_are_nan_and_get_no_gradient(device):
+    alpha = torch.rand(4, device=device, requires_grad=True)
+    weight, _ = voxels.Alphas2Weights.apply(alpha, torch.tensor([-1, 0, 1, 2], device=device), 2)
     assert weight.isnan().tolist() == [True, False, False, True]
+    weight.sum().backward()
+    assert alpha.grad.tolist() == [0, 1, 1, 0]
 
 
 @pytest.mark.parametrize("rays", [0, 3])
@@ -130,9 +132,11 @@ def test_weight_kernels(count, rays, largest, dtype, assert_close):
     for actual, wanted in zip(ours, expected, strict=True):
         assert_close(actual, wanted)
     grads = torch.randn_like(ours[0]), torch.randn_like(ours[2])
-    (actual,) = torch.autograd.grad(ours[0:3:2], alpha, grads)
     (wanted,) = torch.autograd.grad(expected[0:3:2], wide, [x.double() for x in grads])
-    assert_close(actual, wanted, slack=2)
+    assert_close(voxels.alpha2weight_backward(alpha, *ours, rays, *grads), wanted)
+    tracked = voxels.Alphas2Weights.apply(alpha, ray_id, rays)
+    assert all(map(torch.equal, tracked, ours[0:3:2]))
+    assert_close(torch.autograd.grad(tracked, alpha, grads)[0], wanted)
 
 
 @pytest.mark.gpu

@@ -16,7 +16,11 @@ each_operator = pytest.mark.parametrize("name", _ops.__all__)
 def small_sample(name, device):
     """The first sample is empty or tiny, and the last is large."""
     samples = OPERATORS[name].samples(device, torch.float32)
-    return next(itertools.islice(samples, 3 if "opacity" in name or "raw2" in name else 1, None))
+    return next(
+        itertools.islice(
+            samples, 3 if name.startswith(("opacity", "raw2", "weights_")) else 1, None
+        )
+    )
 
 
 def map_tensors(function, arguments):

@@ -5,6 +5,8 @@ from torch import Tensor
 
 from .checks import FLOATS, check, check_rank, check_supported, require, widen
 
+Composite = tuple[Tensor, Tensor, Tensor, Tensor, Tensor]
+
 CUTOFF = 1e-3
 """A ray ends where less than this share of its light is left."""
 
@@ -64,9 +66,12 @@ def _spread(values: Tensor, points: Tensor, used: Tensor) -> Tensor:
     return widen(values)[points.where(used, 0)].where(used, 0)
 
 
-def alpha2weight(
-    alpha: Tensor, ray_id: Tensor, n_rays: int
-) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
+def _transmittance(rows: Tensor) -> Tensor:
+    """Return the light that reaches each cell, and in one more column what passes them all."""
+    return torch.cat([rows.new_ones(rows.shape[0], 1), 1 - rows], 1).cumprod(1)
+
+
+def _composite(alpha: Tensor, ray_id: Tensor, n_rays: int) -> Composite:
     check_rank(alpha, "alpha", 1)
     check(alpha.shape, torch.int64, ray_id=ray_id)
     check_supported(alpha, FLOATS)
@@ -78,7 +83,7 @@ def alpha2weight(
     points, used = _rows(first, counts)
     rows = _spread(alpha, points, used)
 
-    light = torch.cat([rows.new_ones(n_rays, 1), 1 - rows], 1).cumprod(1)
+    light = _transmittance(rows)
     lit = used & ((light[:, :-1] < CUTOFF).cumsum(1) == 0)
     lengths = lit.sum(1)
     at, reaching = (points[lit],), light[:, :-1][lit]
@@ -88,32 +93,44 @@ def alpha2weight(
     weight = weight.index_put(at, reaching * rows[lit])
     transmittance = rows.new_ones(alpha.shape).index_put(at, reaching.detach())
     last = light.gather(1, lengths[:, None])[:, 0]
-    i_start = first.masked_fill(counts == 0, 0)
     dtype = alpha.dtype
-    return weight.to(dtype), transmittance.to(dtype), last.to(dtype), i_start, i_start + lengths
+    return weight.to(dtype), transmittance.to(dtype), last.to(dtype), first, first + lengths
 
 
-def alpha2weight_backward(
+def weights(alpha: Tensor, ray_id: Tensor, n_rays: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Like `alpha2weight` without T. An empty ray's range lies between those of its neighbours."""
+    weight, _, last, i_start, i_end = _composite(alpha, ray_id, n_rays)
+    return weight, last, i_start, i_end
+
+
+def alpha2weight(alpha: Tensor, ray_id: Tensor, n_rays: int) -> Composite:
+    weight, transmittance, last, i_start, i_end = _composite(alpha, ray_id, n_rays)
+    has_points = i_start < i_end
+    return weight, transmittance, last, i_start * has_points, i_end * has_points
+
+
+def weights_backward(
     alpha: Tensor,
-    T: Tensor,
-    alphainv_last: Tensor,
     i_start: Tensor,
     i_end: Tensor,
     n_rays: int,
     grad_weights: Tensor,
     grad_last: Tensor,
+    ordered: bool,
 ) -> Tensor:
+    """`ordered` promises that the ranges are those of `weights`, which saves the kernel a pass."""
     check_rank(alpha, "alpha", 1)
-    check(alpha.shape, alpha.dtype, T=T, grad_weights=grad_weights)
-    check((n_rays,), alpha.dtype, alphainv_last=alphainv_last, grad_last=grad_last)
+    check(alpha.shape, alpha.dtype, grad_weights=grad_weights)
+    check((n_rays,), alpha.dtype, grad_last=grad_last)
     check((n_rays,), torch.int64, i_start=i_start, i_end=i_end)
     check_supported(alpha, FLOATS)
     points, used = _rows(i_start, i_end - i_start)
-    rows, light, grad = (_spread(x, points, used) for x in (alpha, T, grad_weights))
+    rows, grad = _spread(alpha, points, used), _spread(grad_weights, points, used)
     grad_end = widen(grad_last)[:, None]
 
-    terms = torch.cat([grad * light * rows, grad_end * widen(alphainv_last)[:, None]], 1)
-    behind = terms.flip(1).cumsum(1).flip(1)[:, 1:]
+    light = _transmittance(rows)
+    terms = torch.cat([grad * rows, grad_end], 1) * light
+    behind, light = terms.flip(1).cumsum(1).flip(1)[:, 1:], light[:, :-1]
     # Only a ray's final point can have alpha = 1, and its term needs no division.
     shadow = torch.where(points == i_end[:, None] - 1, grad_end * light, behind / (1 - rows))
     result = (grad * light - shadow)[used].to(alpha.dtype)
