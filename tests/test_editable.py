@@ -13,8 +13,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from environments import borrowed_torch_venv, require_hook
 from stand_ins import UV, own_cache, site_of, stand_in_torch, stand_in_venv
-from support import ROOT, append, build, copy_project, edit, run
-
+from support import ROOT, append, build, copy_project, edit, run, unpack
 
 ANSWER = "from plain import _C; print('answer', _C.answer())"
 
@@ -231,3 +230,14 @@ def test_declared_operators_follow_their_schema(tmp_path, hook_wheel):
         "print(ops.__build__.kernel, ops.scale_add(torch.zeros(1), torch.ones(1)).item())"
     )
     assert checkout.run(code).endswith("True 3.0\n")
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="needs compute-sanitizer")
+def test_compute_sanitizer_names_the_line_in_a_debug_build(tmp_path):
+    project = shutil.copytree(ROOT / "docs/tutorial", tmp_path / "softcap")
+    edit(project / "csrc/softcap.cu", "y[i] =", "y[i - 4096] =")
+    site = unpack(build(project, {"HATCH_CUDA_DEBUG": 1}), tmp_path / "site")
+    code = "import torch, softcap; softcap.softcap(torch.ones(2, device='cuda')).tolist()"
+    output = run("compute-sanitizer", sys.executable, "-c", code, cwd=site, check=False).stdout
+    assert "Invalid __global__ write" in output and "softcap.cu:9" in output, output

@@ -1,5 +1,6 @@
 """What an import gives, for each way in which wheel and process can differ."""
 
+import importlib.machinery
 import json
 
 import pytest
@@ -82,6 +83,10 @@ def old_driver_and_only_ptx(site):
     doctor(site, archs=["compute_80"], toolchain={"nvcc": "13.2.1"})
 
 
+def newer_glibc(site):
+    binary(site).write_bytes(binary(site).read_bytes().replace(b"GLIBC_2.2.5", b"GLIBC_2.9.9"))
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -97,6 +102,7 @@ def old_driver_and_only_ptx(site):
         (lambda s: doctor(s, torch=None), "manifest.json is damaged"),
         (lambda s: binary(s).unlink(), "No such file"),
         (lambda s: binary(s).write_bytes(binary(s).read_bytes()[:5000]), ".so is damaged"),
+        (newer_glibc, "it needs GLIBC 2.9.9, and /"),
     ],
 )
 def test_gpu_but_no_build_fits(site, change, cause):
@@ -108,6 +114,29 @@ def test_gpu_but_no_build_fits(site, change, cause):
     drop_reference(site)
     error = outcome(site)
     assert error.startswith("ImportError") and cause in error and "next:" in error
+
+
+def test_manifest_in_the_first_format_still_loads(site):
+    """Such files outlive the hatch-cuda that wrote them: never adapt this one."""
+    build = {
+        "file": str(binary(site).relative_to(site / "plain/_C")),
+        **{"kind": "extension", "mapped_size": 1, "stable_abi": None, "archs": ["sm_80"]},
+        **{"torch": "2.11.0+cu130", "torch_git": "", "cuda": "13.0", "cxx11_abi": True},
+        "python": importlib.machinery.EXTENSION_SUFFIXES[0],
+        "toolchain": {"nvcc": "13.0.88", "gcc": "11.4.0", "lock": None},
+    }
+    manifest = {"format": 1, "module": "plain._C", "project": "plain", "builds": [build]}
+    (site / "plain/_C/manifest.json").write_text(json.dumps(manifest))
+    assert outcome(site).startswith("42 0 kernel")
+
+
+def test_build_for_the_same_cuda_is_preferred(site):
+    file = site / "plain/_C/manifest.json"
+    manifest = json.loads(file.read_text())
+    manifest["builds"].append({**manifest["builds"][0], "torch": "2.11.0+cu132", "cuda": "13.2"})
+    file.write_text(json.dumps(manifest))
+    fake_torch(site, "2.11.1+cu132", "13.2")
+    assert "built for torch 2.11.0+cu132" in outcome(site)
 
 
 def test_one_of_two_gpus_is_not_covered(site):

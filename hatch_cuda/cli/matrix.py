@@ -15,7 +15,7 @@ from hatch_cuda.config.sources import find_sources
 from hatch_cuda.matrix.plan import check_pythons, plan_matrix
 from hatch_cuda.matrix.pythons import version_of
 from hatch_cuda.matrix.torches import Wanted, find_release
-from hatch_cuda.matrix.wheels import build_wheels
+from hatch_cuda.matrix.wheels import build_wheels, reading_pyproject
 from hatch_cuda.settings import read_settings
 from hatch_cuda.target.discover import check_platform
 from hatch_cuda.target.python import running_python
@@ -74,8 +74,9 @@ def main(options: argparse.Namespace) -> int:
     project = load_project(options.folder)
     find_sources(project)  # a mistake there should show before gigabytes are downloaded
     pythons = list(dict.fromkeys(options.python or [version_of(running_python())]))
-    metadata = read_pyproject(project.root).get("project", {})
-    check_pythons(pythons, SpecifierSet(metadata.get("requires-python", "")))
+    with reading_pyproject():
+        metadata = read_pyproject(project.root).get("project", {})
+        check_pythons(pythons, SpecifierSet(str(metadata.get("requires-python", ""))))
     matrix = plan_matrix(
         project,
         options.torch,

@@ -11,7 +11,7 @@ from hatch_cuda.target.python import Python, inspect_python, running_python
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.lockfile import read_lock
 from hatch_cuda.toolchain.network import read_network, redact
-from hatch_cuda.toolchain.solve import SOLVER_LOCK, _solver_environ
+from hatch_cuda.toolchain.solve import SOLVER_LOCK, solver_environ
 
 
 def version_of(python: Python) -> str:
@@ -47,7 +47,7 @@ def _create(version: str, settings: Settings) -> None:
         [solver, "create", *options, "--prefix", folder / version, *specs],
         env={
             **os.environ,
-            **_solver_environ(read_network()),
+            **solver_environ(read_network()),
             "MAMBA_ROOT_PREFIX": str(folder / "micromamba"),
         },
         stdin=subprocess.DEVNULL,

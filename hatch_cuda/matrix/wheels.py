@@ -37,14 +37,16 @@ def build_wheels(
     with _build_environment(project.root, settings):
         for python in list(matrix)[: 1 if every_python else None]:
             builder = WheelBuilder(str(project.root))
+            with reading_pyproject():
+                builder.metadata.validate_fields()
+            if "cuda" not in builder.config.hook_config:
+                raise Error(
+                    "the wheels would hold no kernels",
+                    "the build hook is not switched on.",
+                    "add the table [tool.hatch.build.hooks.cuda] to pyproject.toml.",
+                )
             token = plugin.own_build.set(functools.partial(builds.for_python, python))
             try:
-                if "cuda" not in builder.config.hook_config:
-                    raise Error(
-                        "the wheels would hold no kernels",
-                        "the build hook is not switched on.",
-                        "add the table [tool.hatch.build.hooks.cuda] to pyproject.toml.",
-                    )
                 (wheel,) = builder.build(directory=str(out), versions=["standard"])
             finally:
                 plugin.own_build.reset(token)
@@ -92,16 +94,14 @@ class _Builds:
 @contextlib.contextmanager
 def _build_environment(root: Path, settings: Settings) -> Iterator[None]:
     """Do what a front end would: go to the project, and install its other build requirements."""
-    pyproject = read_pyproject(root)
-    hooks = WheelBuilder(str(root)).config.hook_config.values()
-    listed = [
-        *pyproject.get("build-system", {}).get("requires", ()),
-        *(entry for hook in hooks for entry in hook.get("dependencies", ())),
-    ]
-    present = ("hatchling", "hatch-cuda", "torch")
-    others = [
-        entry for entry in listed if canonicalize_name(Requirement(entry).name) not in present
-    ]
+    with reading_pyproject():
+        hooks = WheelBuilder(str(root)).config.hook_config.values()
+        listed = [
+            *read_pyproject(root).get("build-system", {}).get("requires", ()),
+            *(entry for hook in hooks for entry in hook.get("dependencies", ())),
+        ]
+        present = ("hatchling", "hatch-cuda", "torch")
+        others = [e for e in listed if canonicalize_name(Requirement(e).name) not in present]
     before, path = Path.cwd(), list(sys.path)
     with tempfile.TemporaryDirectory(prefix="hatch-cuda-") as folder:
         if others:
@@ -114,3 +114,14 @@ def _build_environment(root: Path, settings: Settings) -> Iterator[None]:
         finally:
             os.chdir(before)
             sys.path[:] = path
+
+
+@contextlib.contextmanager
+def reading_pyproject() -> Iterator[None]:
+    """Hatchling and `packaging` report the user's mistakes as built-in exceptions."""
+    try:
+        yield
+    except (ValueError, TypeError, OSError) as error:
+        raise Error(
+            "Hatchling cannot build this project", f"{error}.", "mend pyproject.toml."
+        ) from None

@@ -1,6 +1,7 @@
 """Keep binaries for torch up to 2.6 within manylinux_2_28.
 
-From 2.7 on, libc10 exports its own copies of the newer libstdc++ functions.
+From 2.7 on, libc10 exports its own copies of the newer libstdc++ functions that torch's
+headers call.
 """
 
 import dataclasses
