@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+import zipfile
 
 import pytest
 from environments import decoys
@@ -64,6 +65,7 @@ def test_program_that_builds_nothing_loads_nothing_of_ours(clone):
 
 
 def test_probes_find_nvcc_and_ninja_on_a_bare_machine(clone):
+    clone.write("yaml.py", "raise SystemExit('a file of the program')")
     code = """
         import os, shutil, subprocess
         cpp_extension.verify_ninja_availability()
@@ -75,6 +77,12 @@ def test_probes_find_nvcc_and_ninja_on_a_bare_machine(clone):
     """
     cuda = read_torch(clone.env["PYTHONPATH"] / "torch").cuda
     assert last_line(clone.run(code, {"PATH": "/nowhere", "CUDA_HOME": None})) == f"{cuda},"
+
+
+def test_probes_can_be_run_from_the_wheel(hook_wheel):
+    with zipfile.ZipFile(hook_wheel) as wheel:
+        modes = [file.external_attr >> 16 for file in wheel.filelist if "/probes/" in file.filename]
+    assert [mode & 0o111 for mode in modes] == [0o111] * 2
 
 
 def test_program_that_calls_nvcc_itself_gets_the_pinned_one(clone):

@@ -73,4 +73,4 @@ def test_compile_error_fails_the_install_with_our_message(project):
     append(project.csrc / "answer.cpp", "int a = mistake;")
     result = project.command("setup.py", "build_ext", check=False)
     assert result.returncode == 1 and "Traceback" not in result.stdout
-    assert f"cause: {project.csrc}/answer.cpp:16" in result.stdout
+    assert f"cause: {project.csrc}/answer.cpp:15" in result.stdout

@@ -123,6 +123,8 @@ def _advice(error: str, project: Project, library: Library) -> str:
             f"add the conda package that holds lib{missing[1]} to environment.yml and run\n"
             f"`hatch-cuda lock`, or give its folder with -L in {place.link_flags}."
         )
+    if "undefined reference" in error:
+        return f"add the file that defines it to {place.sources}."
     if advice := replacement(error):
         return advice
     advice = "mend the source, or use the torch version that it was written for."

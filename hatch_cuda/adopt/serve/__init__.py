@@ -4,5 +4,5 @@
 
 Everything from `startup/` on runs inside the user's program, whose Python need not have
 hatch-cuda or its dependencies, and so imports only the standard library and torch. `builder` and
-`nvcc` are programs of their own, which run in hatch-cuda's Python.
+`tools` are programs of their own, which run in hatch-cuda's Python.
 """

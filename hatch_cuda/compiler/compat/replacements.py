@@ -33,6 +33,6 @@ _REPLACEMENTS = {
 def replacement(error: str) -> str | None:
     """Return the next step for a compiler's error, if it is about one of these."""
     for pattern, advice in _REPLACEMENTS.items():
-        if match := re.search(pattern, error.partition("\n")[0]):
+        if match := re.search(pattern, error):
             return f"{match[0]} {advice}"
     return None

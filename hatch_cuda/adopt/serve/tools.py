@@ -1,4 +1,4 @@
-"""The nvcc that programs find under `run`. It tells its version without being installed."""
+"""The nvcc and the ninja that programs find under `run`, by way of the scripts in `probes/`."""
 
 import os
 import sys
@@ -7,13 +7,23 @@ from pathlib import Path
 from hatch_cuda import console, pipeline
 from hatch_cuda.adopt.serve import session
 from hatch_cuda.adopt.serve.store import find_lock
+from hatch_cuda.compiler.ninja_program import find_ninja
 from hatch_cuda.config.model import Config, Project
 from hatch_cuda.settings import read_settings
 from hatch_cuda.target.discover import check_platform, check_target, named_target
 from hatch_cuda.toolchain.select import select_lock
 
 
-def main(arguments: list[str]) -> None:
+def main() -> None:
+    name, *arguments = sys.argv[1:]
+    with console.exit_on_error():
+        if name == "ninja":
+            os.execv(find_ninja(), [name, *arguments])
+        _nvcc(arguments)
+
+
+def _nvcc(arguments: list[str]) -> None:
+    """Become the pinned nvcc, or tell its version without installing it."""
     environ = session.own_environment()
     os.environ.clear()
     os.environ.update(environ)
@@ -42,8 +52,3 @@ def main(arguments: list[str]) -> None:
     own = any(word.startswith(("-ccbin", "--compiler-bindir")) for word in arguments)
     nvcc = real(toolchain.nvcc)
     os.execv(nvcc, [nvcc, *([] if own else ["-ccbin", real(toolchain.ccbin)]), *arguments])
-
-
-if __name__ == "__main__":
-    with console.exit_on_error():
-        main(sys.argv[1:])
