@@ -4,7 +4,10 @@ import ctypes
 from dataclasses import dataclass
 from pathlib import Path
 
+from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
+from elftools.elf.gnuversions import GNUVerNeedSection
+from elftools.elf.sections import SymbolTableSection
 
 from hatch_cuda.bindings import cxx
 from hatch_cuda.compiler.places import ServedModule, places
@@ -28,17 +31,16 @@ class Elf:
 def read_elf(path: Path) -> Elf:
     with path.open("rb") as file:
         elf = ELFFile(file)
-        tags = list(elf.get_section_by_name(".dynamic").iter_tags())
-        needs = elf.get_section_by_name(".gnu.version_r")
-        symbols = list(elf.get_section_by_name(".dynsym").iter_symbols())
+        dynamic, table, needs = map(
+            elf.get_section_by_name, (".dynamic", ".dynsym", ".gnu.version_r")
+        )
+        assert isinstance(dynamic, DynamicSection) and isinstance(table, SymbolTableSection)
+        tags, symbols = list(dynamic.iter_tags()), list(table.iter_symbols())
+        libraries = needs.iter_versions() if isinstance(needs, GNUVerNeedSection) else ()
         undefined = {s.name: s["st_info"] for s in symbols if s["st_shndx"] == "SHN_UNDEF"}
         return Elf(
             needed=tuple(tag.needed for tag in tags if hasattr(tag, "needed")),
-            versions=tuple(
-                version.name
-                for _, versions in (needs.iter_versions() if needs else ())
-                for version in versions
-            ),
+            versions=tuple(version.name for _, versions in libraries for version in versions),
             search_paths=tuple(
                 path
                 for tag in tags
