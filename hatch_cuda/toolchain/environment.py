@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from rattler import MatchSpec, PackageRecord
+from rattler import MatchSpec
 from rattler.exceptions import InvalidMatchSpecError
-from rattler.package import BuildString
 
 from hatch_cuda.errors import Error
 from hatch_cuda.toolchain.lockfile import CHANNEL, PLATFORM, Lock, yaml_problem
+from hatch_cuda.toolchain.records import package_record
 
 MARK = "# Written by `hatch-cuda lock`"
 # The second is for projects whose environment.yml is about something else.
@@ -143,9 +143,7 @@ def out_of_date(environment: Environment, lock: Lock) -> str | None:
     for spec in environment.specs:
         if not (package := locked.get(spec_name(spec))):
             return f"it lacks `{spec}`"
-        record = PackageRecord(
-            package.name, package.version, BuildString(package.build), 0, PLATFORM
-        )
+        record = package_record(package.name, package.version, package.build)
         if not MatchSpec(spec).matches(record):
             return f"it has {package.name} {package.version}, and not `{spec}`"
     if unwanted := set(locked) - lock.with_dependencies(map(spec_name, environment.specs)):

@@ -7,13 +7,15 @@ does: it ends with `os._exit`.
 import asyncio
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
-from rattler import PackageRecord, RepoDataRecord, install
-from rattler.package import BuildString
-from rattler.package_cache import PackageCache, ValidationMode
+from rattler import RepoDataRecord, install
+
+from hatch_cuda.files import file_digest
+from hatch_cuda.toolchain.records import package_record
 
 # Written into the packages' files in place of their folder. The compilers find their parts
 # relative to themselves, so the folder can be renamed, and its name never reaches a binary.
@@ -22,25 +24,34 @@ _NOMINAL_PREFIX = "/nonexistent/hatch-cuda"
 
 def _record(package: dict[str, str]) -> RepoDataRecord:
     archive = Path(package["archive"])
-    record = PackageRecord(
-        package["name"],
-        package["version"],
-        BuildString(package["build"]),
-        0,
-        "linux-64",
-        sha256=bytes.fromhex(package["sha256"]),
-    )
+    record = package_record(*(package[key] for key in ("name", "version", "build", "sha256")))
     return RepoDataRecord(record, archive.name, archive.as_uri(), archive.parent.as_uri())
 
 
+def _is_intact(folder: Path) -> bool:
+    try:
+        entries = json.loads((folder / "info/paths.json").read_bytes())["paths"]
+        return all(
+            file_digest(folder / entry["_path"]) == entry["sha256"]
+            if entry["path_type"] == "hardlink"
+            else os.path.lexists(folder / entry["_path"])
+            for entry in entries
+        )
+    except (OSError, ValueError, KeyError):
+        return False
+
+
 def _install(job: dict[str, Any]) -> None:
-    # A toolchain's files are hard links into this cache, so damage to one is damage to both.
-    cache = PackageCache.new_layered([job["cache"]], validation_mode=ValidationMode.full())
+    # A toolchain's files are hard links into these folders, so damage to one is damage to both.
+    for package in job["packages"]:
+        folder = Path(job["cache"], "{name}-{version}-{build}".format(**package))
+        if folder.exists() and not _is_intact(folder):
+            shutil.rmtree(folder)
     asyncio.run(
         install(
             [_record(package) for package in job["packages"]],
             job["prefix"],
-            package_cache=cache,
+            cache_dir=job["cache"],
             execute_link_scripts=False,
             show_progress=False,
             alternative_target_prefix=_NOMINAL_PREFIX,

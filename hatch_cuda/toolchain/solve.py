@@ -46,7 +46,7 @@ def solve(environment: str, settings: Settings, name: str = "environment.yml") -
         result = subprocess.run(
             [*command, "lock", "--conda", solver, "--file", name],
             cwd=folder,
-            env={"MAMBA_ROOT_PREFIX": work, **os.environ, **_solver_environ(read_network())},
+            env={"MAMBA_ROOT_PREFIX": work, **os.environ, **solver_environ(read_network())},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -74,7 +74,7 @@ def _conda_lock() -> list[str]:
     )
 
 
-def _solver_environ(network: Network) -> dict[str, str]:
+def solver_environ(network: Network) -> dict[str, str]:
     """Give micromamba the settings that it does not find, or reads in another way."""
     environ = {}
     if (mirror := network.mirror_of(CHANNEL)) and mirror.endswith(f"/{CHANNEL}"):
