@@ -1,21 +1,22 @@
 """The way from a project and a target to checked binaries. The hook and the commands call it."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 
-from hatch_cuda import console
-from hatch_cuda.compiler import diagnostics, inputs, workspace
+from hatch_cuda import cache, console
+from hatch_cuda.compiler import diagnostics, workspace
+from hatch_cuda.compiler.attempts import build_plan
 from hatch_cuda.compiler.flags import read_flags
-from hatch_cuda.compiler.jobs import count_jobs
 from hatch_cuda.compiler.model import Plan
 from hatch_cuda.compiler.plan import Request, make_plan, request_archs
-from hatch_cuda.compiler.run import run_ninja
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import find_sources
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, locked
-from hatch_cuda.package.audit import audit, read_elf
+from hatch_cuda.package.audit import audit
+from hatch_cuda.package.backports import with_backports
 from hatch_cuda.package.stage import Binary
 from hatch_cuda.runtime import _gpus
 from hatch_cuda.settings import Settings
@@ -66,7 +67,7 @@ def plan_build(
     plan = make_plan(Request(project, sources, flags, archs, gpus, target, toolchain, settings))
     if plan.notes:
         console.say("; ".join(plan.notes))
-    return plan
+    return with_backports(plan, target.torch)
 
 
 def arch_override(settings: Settings) -> ArchList | None:
@@ -81,6 +82,7 @@ def arch_override(settings: Settings) -> ArchList | None:
 
 
 def find_toolchain(project: Project, target: Target, settings: Settings) -> Toolchain:
+    cache.hold(settings.cache)
     if settings.system_toolchain:
         return system_toolchain(target.torch)
     lock, notes = select_lock(project, target.torch)
@@ -97,7 +99,7 @@ def build_folder(plan: Plan, project: Project, target: Target, settings: Setting
         (python.version, python.suffix),
         plan.toolchain.identity,
     )
-    return settings.cache / "builds" / f"{project.name}-{key}"
+    return cache.work_folder(settings.cache) / "builds" / f"{project.name}-{key}"
 
 
 def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -> list[Binary]:
@@ -109,15 +111,14 @@ def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -
     for archs, names in by_archs.items():
         console.say(f"compiling {', '.join(names)}" + (f" for {archs}" if archs else ""))
     binaries = []
+    work = cache.work_folder(settings.cache)
     with locked(folder.with_name(f"{folder.name}.lock"), f"building {project.name}") as lock:
-        workspace.prepare(plan, folder, settings.cache / "objects")
-        with inputs.tracking(plan, folder) as found:
-            succeeded = run_ninja(plan, folder, count_jobs(settings), settings.verbose, lock)
-        if not succeeded:
+        workspace.prepare(plan, folder, work / "objects")
+        if not (built := build_plan(plan, folder, work / "headers", settings, lock)):
             raise diagnostics.explain(plan, project, target, folder)
         for library in plan.libraries:
             module = project.config.modules[library.module]
-            elf = read_elf(folder / library.output)
+            elf = built.elves[library.output]
             audit(library.module, module, elf)
             outputs = (library.output, *(unit.output for unit in library.units))
             binary = Binary(
@@ -127,9 +128,15 @@ def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -
                 toolchain=plan.toolchain,
                 elf=elf,
                 content=(folder / library.output).read_bytes(),
-                inputs={name: known for out in outputs for name, known in found[out].items()},
+                inputs=dict(item for out in outputs for item in built.inputs[out].items()),
                 links=plan.links,
             )
             binaries.append(binary)
-    console.say(f"built in {time.monotonic() - started:.1f} s; log and build.ninja in {folder}")
+    took = f"built in {time.monotonic() - started:.1f} s"
+    if work == settings.cache:
+        console.say(f"{took}; log and build.ninja in {folder}")
+    else:
+        console.say(took)
+        for child in work.iterdir():
+            shutil.rmtree(child)
     return binaries

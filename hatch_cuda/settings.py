@@ -21,6 +21,7 @@ class Settings:
     offline: bool = False
     verbose: bool = False
     debug: bool = False
+    lean_headers: bool = True
     archs: str | None = None
     max_jobs: int | None = None
 
@@ -52,6 +53,7 @@ def read_settings(environ: Mapping[str, str] = os.environ) -> Settings:
         offline=switch("HATCH_CUDA_OFFLINE"),
         verbose=switch("HATCH_CUDA_VERBOSE"),
         debug=switch("HATCH_CUDA_DEBUG"),
+        lean_headers=choice("HATCH_CUDA_HEADERS", "lean", "full") == "lean",
         archs=text("TORCH_CUDA_ARCH_LIST"),
         # torch ignores a MAX_JOBS that is not a number, so scripts in the wild set such values.
         max_jobs=(int(jobs) or None) if jobs.isdecimal() else None,

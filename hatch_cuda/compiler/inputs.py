@@ -30,6 +30,7 @@ def tracking(plan: Plan, folder: Path) -> Iterator[dict[str, Inputs]]:
     """Wrap a run of ninja. Afterwards, the dictionary holds the inputs of each output."""
     content = functools.cache(lambda name: file_digest(folder / name))
     before = _discard_stale(plan, folder, content)
+    (folder / "build.log").touch()  # the file system's clock may not be ours
     started = (folder / "build.log").stat().st_mtime_ns
     found: dict[str, Inputs] = {}
     try:
@@ -64,7 +65,6 @@ def _discard_stale(
         ):
             (folder / output).unlink(missing_ok=True)
             (folder / f"{output}.d").unlink(missing_ok=True)
-    (folder / "build.log").write_bytes(b"")
     return record
 
 

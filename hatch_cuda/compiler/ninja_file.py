@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from hatch_cuda.compiler.model import Library, Plan
+from hatch_cuda.compiler.model import Library, Plan, Unit
 from hatch_cuda.toolchain.model import Toolchain
 
 _RULES = {"cuda": "nvcc", "c++": "cxx", "c": "cc"}
@@ -22,13 +22,16 @@ def _words(words: Iterable[str]) -> str:
     return escape_value(shlex.join(words))
 
 
-def render_ninja(plan: Plan) -> str:
+def render_ninja(plan: Plan, cost: Callable[[Unit], tuple[int, ...]]) -> str:
     """Return build.ninja for `plan`, reading neither disk nor environment."""
     lines = ["# Written by hatch-cuda. `ninja -v` in this folder repeats the build.", ""]
     lines += _rules(plan.toolchain)
+    # ninja starts them in this order, and a long job that starts last ends alone.
+    for unit in sorted(plan.units, key=cost, reverse=True):
+        lines += _edge(unit.output, _RULES[unit.language], [unit.source], unit.flags)
     for library in plan.libraries:
-        lines += _library(library)
-    return "\n".join(lines)
+        lines += ["", *_link(library)]
+    return "\n".join([*lines, ""])
 
 
 def _rules(toolchain: Toolchain) -> list[str]:
@@ -64,19 +67,18 @@ def _rules(toolchain: Toolchain) -> list[str]:
     return lines
 
 
-def _library(library: Library) -> list[str]:
-    def edge(output: str, rule: str, inputs: Iterable[str], flags: Iterable[str]) -> list[str]:
-        names = " ".join(map(escape_path, inputs))
-        return [f"build {escape_path(output)}: {rule} {names}", f"  flags = {_words(flags)}"]
+def _edge(output: str, rule: str, inputs: Iterable[str], flags: Iterable[str]) -> list[str]:
+    names = " ".join(map(escape_path, inputs))
+    return [f"build {escape_path(output)}: {rule} {names}", f"  flags = {_words(flags)}"]
 
+
+def _link(library: Library) -> list[str]:
     lines = []
-    for unit in library.units:
-        lines += edge(unit.output, _RULES[unit.language], [unit.source], unit.flags)
     objects = [unit.output for unit in library.units]
     module = f"  module = {escape_value(library.module)}"
     if library.device_link_flags is not None:
         device = [unit.output for unit in library.units if unit.language == "cuda"]
         objects.append(f"{library.output}.device.o")
-        lines += [*edge(objects[-1], "device_link", device, library.device_link_flags), module]
+        lines += [*_edge(objects[-1], "device_link", device, library.device_link_flags), module]
     inputs = [*objects, "|", *library.link_inputs] if library.link_inputs else objects
-    return [*lines, *edge(library.output, "link", inputs, library.link_flags), module, ""]
+    return [*lines, *_edge(library.output, "link", inputs, library.link_flags), module]

@@ -78,10 +78,11 @@ class _ModulePlanner:
         self.sources = request.sources[name]
         self.operators = request.project.config.modules[name].ops
         self.folder = f"modules/{name}"
+        flag_dirs = [path for c in (self.flags.cxx, self.flags.nvcc) for _, path in c.include_dirs]
         self.torch = (
             torch_flags.declared_operators(request.target)
             if self.operators
-            else torch_flags.own_bindings(name, request.target, self.sources)
+            else torch_flags.own_bindings(name, request.target, self.sources, flag_dirs)
         )
         self.notes += (*self.flags.notes, *self.torch.notes)
         self.files |= self.torch.files
@@ -153,7 +154,7 @@ class _ModulePlanner:
                 "--expt-relaxed-constexpr",
                 # Otherwise a temporary file's name, with a process id, gets into the object.
                 "--objdir-as-tempdir",
-                *(["-rdc=true"] if self.flags.relocatable else []),
+                *self.linkage(),
                 *(["-g", "-lineinfo"] if debug else []),
             ]
         else:
@@ -165,6 +166,13 @@ class _ModulePlanner:
         flags += self.include_flags(user)
         other = _last_level(user.other) if cuda else user.other
         return (*flags, *other)
+
+    def linkage(self) -> list[str]:
+        if self.flags.relocatable:
+            return ["-rdc=true"]
+        # From CUDA 13, one file could not launch a kernel template that another instantiates.
+        older_sources = not self.operators and int(self.toolchain.cuda.partition(".")[0]) >= 13
+        return ["-static-global-template-stub=false"] if older_sources else []
 
     def standard(self, user: CompileFlags, cuda: bool) -> str:
         needed = self.torch.standard

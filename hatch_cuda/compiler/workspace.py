@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from hatch_cuda.compiler.model import Plan
-from hatch_cuda.compiler.ninja_file import render_ninja
 from hatch_cuda.files import write_if_changed
 
 
@@ -13,10 +12,13 @@ def prepare(plan: Plan, folder: Path, object_cache: Path) -> None:
         object_cache.mkdir(parents=True, exist_ok=True)
         links["ccache"] = object_cache
     for name, target in links.items():
-        link = folder / name
-        if not (link.is_symlink() and link.readlink() == target):
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.unlink(missing_ok=True)
-            link.symlink_to(target)
-    for name, text in {**plan.files, "build.ninja": render_ninja(plan)}.items():
+        link(folder / name, target)
+    for name, text in plan.files.items():
         write_if_changed(folder / name, text)
+
+
+def link(path: Path, target: Path) -> None:
+    if not (path.is_symlink() and path.readlink() == target):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        path.symlink_to(target)

@@ -1,0 +1,249 @@
+"""Cut a header into its namespace-level declarations, and say when each one matters.
+
+This is no C++ parser. It counts brackets and reads the start of each declaration, which is
+enough for torch's headers: where it errs, the file does not compile lean, and falls back.
+"""
+
+import bisect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from hatch_cuda.compiler.lean.text import blank, words
+
+PYBIND11 = "pybind11::"
+
+_DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:[^\n\\]|\\.)*", re.MULTILINE | re.DOTALL)
+_OPEN = re.compile(
+    r"(inline\s+)?namespace\s*([\w:]*)\s*(?:[A-Z]\w*\s*)?\{|extern\s*\{"
+    r"|\w+_NAMESPACE_BEGIN\(([\w\s,]*)\)"
+)
+_CLOSE = re.compile(r"\}|\w+_NAMESPACE_END\([\w\s,]*\)")
+_MACRO_CALL = re.compile(r"(?!\w*(?:DEPRECATED|ALIGN))[A-Z_][A-Z\d_]{3,}\s*\(|_Pragma\s*\(")
+_BARE_MACRO = re.compile(r"[A-Z][A-Z\d_]+(?=\s*(?:;|namespace\b|\}|\Z)|[ \t]*\n[ \t]*\n)")
+_BRACKET = re.compile(r"[{}();\x01-\x03]")
+_BRANCHES = {"if": "\x01", "ifdef": "\x01", "ifndef": "\x01", "else": "\x02", "elif": "\x02"}
+_BRANCHES["endif"] = "\x03"
+_PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_DECORATION = re.compile(
+    rf"\[\[.*?\]\]|\b(?:alignas|decltype|__attribute__|__declspec|\w*(?:DEPRECATED|ALIGN)\w*)\s*"
+    rf"{_PARENTHESES}|\b(?:C10|TORCH|CAFFE2|AT)_[A-Z\d_]+\b|\bfinal\b|[\x01-\x03]",
+    re.DOTALL,
+)
+_TYPE = re.compile(
+    r"\s*(?:typedef\s+)?(?:extern\s+)?(?:template\s+)?(class|struct|union|enum\s+class|"
+    r"enum\s+struct|enum)\b\s*((?:\w+(?:@\s*)?::)*)(\w*)\s*(@?)\s*(:(?!:)|\{|;)"
+)
+_QUALIFIED = r"(?:(\w+)\s*@?\s*::\s*)?"
+_DECLARATOR = re.compile(
+    rf"{_QUALIFIED}(~?\w+)\s*@?\s*(?:\((?!\s*\*)|[=;{{\[])|\(\s*\*\s*(\w+)\s*\)"
+)
+_OPERATOR = re.compile(rf"{_QUALIFIED}\boperator\b\s*(?:\(\))?[^(]*({_PARENTHESES})?")
+_METHOD = re.compile(r"^  \w[^\n(){};]* (\w+)\([^\n]*\) const;$", re.MULTILINE)
+
+
+@dataclass
+class Piece:
+    """A declaration, a macro or an optional include."""
+
+    spans: list[tuple[int, int]]
+    """What a switch turns off. Macros have none: every one of them stays."""
+    uses: set[str]
+    names: set[str] = field(default_factory=set)
+    """It is wanted when one of these is used; if there are none, always."""
+    requires: set[str] = field(default_factory=set)
+    """Facts that must all hold too: `name::`, `class Name`, or `live` for its own header."""
+    about: set[str] = field(default_factory=set)
+    """The types that an operator or a specialisation is for. It matters only with them."""
+    owner: str = ""
+    """The class or namespace that qualifies its name."""
+    defines: str = ""
+    """The class whose body it holds."""
+    alias: bool = False
+    forward: bool = False
+    include: str = ""
+
+
+class Unreadable(ValueError):
+    """A header's brackets do not pair up."""
+
+
+def split(source: str) -> list[Piece]:
+    masked = blank(source, literals=True)
+    directives = list(_DIRECTIVE.finditer(masked))
+    pieces = [piece for match in directives if (piece := _directive(match))]
+    code = _DIRECTIVE.sub(lambda m: _BRANCHES.get(m[1], " ").ljust(len(m[0])), masked)
+    holes = [match.span() for match in directives]
+    for start, end, scopes in _declarations(code):
+        text = code[start:end]
+        piece = Piece([(start, end)], set())
+        if re.match(r"class TORCH_API Tensor\b", text):
+            # Each of the thousand generated methods would bring its operator's header.
+            defined = set(re.findall(r" Tensor::(\w+)\(", code[end:]))
+            methods = [m for m in _METHOD.finditer(code, start, end) if m[1] in defined]
+            pieces += (Piece([m.span()], words(m[0]), {f".{m[1]}"}) for m in methods)
+            piece.spans = _without((start, end), [m.span() for m in methods])
+            text = "".join(code[a:b] for a, b in piece.spans)
+        piece.spans = [part for span in piece.spans for part in _without(span, holes)]
+        # intrusive_ptr befriends one class of pybind11, which it declares by itself.
+        piece.uses = words(text.replace("friend class pybind11::", ""))
+        piece.requires = {f"{scope}::" for scope in scopes}
+        _describe(piece, text, scopes)
+        pieces.append(piece)
+    return pieces
+
+
+def _directive(match: re.Match[str]) -> Piece | None:
+    if macro := re.match(r"\s*#\s*define\s+(\w+)(\([^)]*\))?(.*)", match[0], re.DOTALL):
+        pasted = {f"{prefix}##" for prefix in re.findall(r"(\w{3,})\s*##", macro[3])}
+        parameters = {end for word in words(macro[2] or "") for end in (word, f"{word}##")}
+        return Piece([], (words(macro[3]) | pasted) - parameters, {macro[1]})
+    if re.search(r"include\s*<pybind11/", match[0]):
+        return Piece([match.span()], set(), requires={PYBIND11})
+    if found := re.search(r"include\s*<(ATen/ops/(\w+?)(_ops|_native)?\.h)>", match[0]):
+        if found[2] in ("tensor", "from_blob"):  # written by hand, so split like any other
+            return None
+        requires = {"native::"} if found[3] == "_native" else set()
+        name = f"{'_ops' if found[3] == '_ops' else 'op'} {found[2]}"
+        return Piece([match.span()], set(), {name}, requires, include=found[1])
+    return None
+
+
+def _without(span: tuple[int, int], holes: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    start, end = span
+    parts = []
+    for left, right in holes[bisect.bisect(holes, (start, 0)) : bisect.bisect(holes, (end, 0))]:
+        parts.append((start, left))
+        start = right
+    return [*parts, (start, end)]
+
+
+def _declarations(code: str) -> Iterator[tuple[int, int, list[str]]]:
+    """Yield where each declaration lies, and the namespaces that one must name to reach it."""
+    scopes: list[list[str]] = []
+    position = 0
+    start_of = re.compile(r"[^\s;\\\x01-\x03]").search
+    while found := start_of(code, position):
+        start = found.start()
+        if opened := _OPEN.match(code, start):
+            scopes.append([] if opened[1] else re.findall(r"\w+", opened[2] or opened[3] or ""))
+            position = opened.end()
+        elif closed := _CLOSE.match(code, start):
+            if not scopes:
+                raise Unreadable
+            scopes.pop()
+            position = closed.end()
+        else:
+            bare = _BARE_MACRO.match(code, start)
+            position = bare.end() if bare else _end(code, start)
+            yield start, position, [name for scope in scopes for name in scope]
+    if scopes:
+        raise Unreadable
+
+
+def _end(code: str, start: int) -> int:
+    call = _MACRO_CALL.match(code, start)
+    depth = 0
+    branches: list[int] = []
+    for match in _BRACKET.finditer(code, start):
+        mark, end = match[0], match.end()
+        if mark in "({":
+            depth += 1
+        elif mark in ")}":
+            depth -= 1
+            if depth < 0:
+                break
+            if depth == 0 and (call or mark == "}"):
+                rest = code[end : end + 400]
+                if re.match(r"[ \t]*[\n}]|\Z", rest) and not re.match(r"\s*[;,{]", rest):
+                    return end
+        elif mark == ";":
+            if depth == 0:
+                return end
+        elif mark == "\x01":
+            branches.append(depth)
+        elif branches:  # each branch of an #if may open the same bracket
+            depth = branches[-1] if mark == "\x02" else depth
+            branches = branches[:-1] if mark == "\x03" else branches
+    raise Unreadable
+
+
+def _describe(piece: Piece, text: str, scopes: list[str]) -> None:
+    if text.startswith("PYBIND11_"):  # declares a caster
+        piece.requires.add(PYBIND11)
+        piece.about = _types(text)
+        return
+    if _MACRO_CALL.match(text) or re.fullmatch(r"\w+", text):
+        piece.requires.add("live")  # there is no telling what it declares
+        return
+    written = _DECORATION.sub(" ", text[:2000])
+    head, parameters, arguments = _fold_templates(written)
+    if head.lstrip().startswith("static_assert"):
+        piece.names = {"!"}
+    elif re.match(r"\s*using\s+namespace\b", head):
+        pass
+    elif found := re.match(r"\s*namespace\s+(\w+)", head):
+        piece.names = {f"{found[1]}::"}
+    elif found := re.match(r"\s*using\s+(?:(\w+)\s*=|[\w:\s@]*::(\w+)\s*;)", head):
+        piece.names, piece.alias = {found[1] or found[2]}, bool(found[1])
+    elif found := _TYPE.match(head):
+        kind, qualifier, name, specialised, after = found.groups()
+        if specialised:
+            foreign = "std" in (*scopes, qualifier[:-2]) or "pybind11" in scopes
+            piece.about = _types(arguments[0]) - parameters | (set() if foreign else {name})
+            return
+        piece.names = set(re.findall(r"\w+", f"{name} {text.rpartition('}')[2]}"[:200]))
+        if after == ";":
+            piece.names, piece.requires, piece.forward = {name}, set(), True
+            return
+        piece.defines = name
+        if kind == "enum":
+            piece.names |= set(re.findall(r"[{,][\s\x01-\x03]*(\w+)", text))
+    elif (found := _OPERATOR.search(head)) and not re.search(r"[({=]", head[: found.start()]):
+        signature = _OPERATOR.search(written)
+        piece.about = {found[1]} if found[1] else _types(signature and signature[2]) - parameters
+    elif found := _DECLARATOR.search(head):
+        piece.names, piece.owner = {found[2] or found[3]}, found[1] or ""
+        piece.alias = head.lstrip().startswith("typedef")
+        # AT_DISPATCH calls it, and there is one for each of TorchScript's classes.
+        if found[2] == "toString" and not found[1]:
+            piece.about = _types(written.partition("(")[2].partition(")")[0]) - parameters
+    else:
+        piece.requires.add("live")
+
+
+def _types(code: str | None) -> set[str]:
+    """Return what may name one of torch's classes, and cannot be a parameter's name."""
+    own = re.sub(r"\bstd::\w+", "", code or "")
+    return set(re.findall(r"\b(?:[A-Z]\w*|\w+(?=\s*[<&*]|\s+\w))", own))
+
+
+def _fold_templates(text: str) -> tuple[str, set[str], list[str]]:
+    """Shorten a declaration's start: `template <…>` goes, and each other `<…>` becomes `@`.
+
+    Also return the template's parameters, and what each `@` stands for.
+    """
+    head, parameters, arguments = "", set(), []
+    angles = parentheses = last = 0
+    for match in re.finditer(r"\boperator\b|->|<<|<=|(?<= )>=|[<>(){;]", text):
+        mark = match[0]
+        if not angles and mark in ("operator", "{", ";"):
+            break
+        parentheses += (mark == "(") - (mark == ")")
+        if parentheses:
+            continue
+        if mark == "<":
+            if not angles:
+                head, last = head + text[last : match.start()], match.end()
+            angles += 1
+        elif mark == ">" and angles:
+            angles -= 1
+            if not angles:
+                inner, last = text[last : match.start()], match.end()
+                head, is_template = re.subn(r"\btemplate\s*$", "", head)
+                if is_template:
+                    parameters |= set(re.findall(r"\w+", inner))
+                else:
+                    head += "@"
+                    arguments.append(inner)
+    return head + text[last:], parameters, arguments
