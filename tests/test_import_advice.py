@@ -1,6 +1,7 @@
 """An installed package that cannot load says why, and what it advises does mend it."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -25,20 +26,17 @@ def answer(user, cwd="/"):
 def test_printed_command_passes_the_installers_cached_wheel(plain, tmp_path, hook_wheel, installer):
     require_hook(plain, hook_wheel)
     user = stand_in_venv(tmp_path / "venv", pip=installer == "pip")
-    git = "git", "-C", plain, "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-    for arguments in ["init"], ["add", "."], ["commit", "-m", "Start"]:
-        run(*git, *arguments)
-    # Both installers keep the wheel of a commit.
-    source = f"git+{plain.as_uri()}@{run(*git, 'rev-parse', 'HEAD').stdout.strip()}"
+    source = build(plain, target="sdist")  # both installers keep the wheel of an sdist
     pip = [user, "-m", "pip"] if installer == "pip" else [UV, "pip"]
     env = {"VIRTUAL_ENV": tmp_path / "venv", "PIP_CACHE_DIR": tmp_path / "pip"}
+    env["PATH"] = f"{UV.parent}:{os.environ['PATH']}"
     run(*pip, "install", source, env=env)
     assert answer(user) == "answer 42\n"
 
     def follow_advice(cause):
         message = answer(user)
         assert cause in message
-        run(*shlex.split(re.search("rebuild it: `(.*)`", message)[1]), cwd="/")
+        run(*shlex.split(re.search("rebuild it: `(.*)`", message)[1]), cwd="/", env=env)
         assert answer(user) == "answer 42\n"
 
     stand_in_torch(site_of(user), "2.12.0+cu130")
@@ -52,8 +50,9 @@ def test_printed_command_passes_the_installers_cached_wheel(plain, tmp_path, hoo
     ("origin", "expected"),
     [
         (None, "--no-binary some-project some-project==1.2"),
-        ({"url": "file:///my%20code", "dir_info": {}}, "'/my code'"),
-        ({"url": "file:///code", "dir_info": {"editable": True}}, "-e /code"),
+        ({"url": "file://TMP/my%20code", "dir_info": {}}, "'TMP/my code'"),
+        ({"url": "file://TMP", "dir_info": {"editable": True}}, "-e TMP"),
+        ({"url": "file://TMP/gone", "dir_info": {}}, "./SOURCE_FOLDER_OF_some-project"),
         ({"url": "file:///a-1-py3-none-any.whl"}, "./SOURCE_FOLDER_OF_some-project"),
         (
             {"url": "ssh://h/r", "vcs_info": {"vcs": "git", "commit_id": "1"}, "subdirectory": "k"},
@@ -66,8 +65,10 @@ def test_rebuild_command_names_the_source_of_the_install(tmp_path, monkeypatch, 
     info.mkdir()
     (info / "METADATA").write_text("Name: some-project\nVersion: 1.2\n")
     if origin:
-        (info / "direct_url.json").write_text(json.dumps(origin))
+        (info / "direct_url.json").write_text(json.dumps(origin).replace("TMP", str(tmp_path)))
+    (tmp_path / "my code").mkdir()
     monkeypatch.syspath_prepend(tmp_path)
+    expected = expected.replace("TMP", str(tmp_path))
     assert rebuild_command("some-project").endswith(f"--no-cache-dir --no-deps {expected}")
 
 

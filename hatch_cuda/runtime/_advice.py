@@ -6,6 +6,7 @@ import shlex
 import sys
 import urllib.parse
 from collections.abc import Sequence
+from pathlib import Path
 
 from ._fit import Build, Process, binary_mismatch, dotted, pair
 
@@ -58,13 +59,14 @@ def rebuild_command(project: str) -> str:
         origin = json.loads(distribution.read_text("direct_url.json") or "")
         url, vcs = origin["url"], origin.get("vcs_info")
         inside = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+        path = urllib.parse.unquote(url[len("file://") :]) if url.startswith("file://") else None
         if vcs:
             source = [f"{vcs['vcs']}+{url}@{vcs['commit_id']}{inside}"]
-        elif url.endswith(".whl"):
+        elif url.endswith(".whl") or (path and not Path(path).exists()):
             source = [f"./SOURCE_FOLDER_OF_{project}"]
-        elif url.startswith("file://") and not inside:
+        elif path and not inside:
             editable = origin.get("dir_info", {}).get("editable")
-            source = [*(["-e"] if editable else []), urllib.parse.unquote(url[len("file://") :])]
+            source = [*(["-e"] if editable else []), path]
         else:
             source = [url + inside]
     if installer.strip() == "uv":
