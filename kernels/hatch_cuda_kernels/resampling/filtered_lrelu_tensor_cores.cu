@@ -5,8 +5,9 @@
 //           result is laid out as the next one's operand, so the fine grid stays in registers.
 //           A 2-D fd is first split into a sum of separable terms; radial filters need few.
 //           The backward pass computes t again, so that the forward pass stores only its result.
-// Numerics: taps, and the values between the products, are rounded to fp16. A NaN or an infinity
-//           spreads over the 16-point windows of the products, further than the filters reach.
+// Numerics: taps, and the values between the products, are rounded to fp16, except in the backward
+//           pass's t, on which the derivative's jumps depend. A NaN or an infinity spreads over the
+//           16-point windows of the products, further than the filters reach.
 // Speed:    bound by instruction issue and the tensor cores.
 #include <algorithm>
 
@@ -35,7 +36,7 @@ using HalfSource = Source<__half, kReach>;
 //   left (uint4):    row g, row g + 8, then the same 8 columns further
 //   right (uint2):   transposed, row g, then the same 8 columns further
 //   product (uint2): row g, row g + 8
-__device__ __forceinline__ uint2 mma(uint4 a, uint2 b, uint2 c = {0, 0}) {
+__device__ __forceinline__ uint2 mma(uint4 a, uint2 b, uint2 c = {}) {
 #if __CUDA_ARCH__ >= 800
   asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%8,%9};"
       : "=r"(c.x), "=r"(c.y)
@@ -68,6 +69,11 @@ __device__ __forceinline__ float4 mma(uint4 a, uint2 b, float4 c) {
 
 __device__ __forceinline__ __half2 as_pair(unsigned bits) { return from_bits<__half2>(bits); }
 
+// Two products as a left operand.
+__device__ __forceinline__ uint4 side_by_side(uint2 left, uint2 right) {
+  return {left.x, left.y, right.x, right.y};
+}
+
 // The banded matrices of one separable term, lane by lane. Rate 2 uses the first half of each.
 struct Expansion {
   uint4 y[kWarpSize];     // 16 points from 16 pixels
@@ -79,8 +85,16 @@ struct Reduction {
   uint4 y[2][kWarpSize];  // what 8 * rate points, 16 at a time, add to 16 results
 };
 
+// What the backward pass needs beyond `Bands::x` to compute t to about 22 bits.
+struct Refinement {
+  Expansion rest;          // what rounding took from the taps
+  float sums[kWarpSize];   // of the taps along y, for the lane's rows
+  float growth;            // the most by which the taps along x enlarge a value
+};
+
 struct Bands {
   Expansion x, grad[kMaxTerms];
+  Refinement refinement;
   Reduction result[kMaxTerms];
   int terms;  // of fd
 };
@@ -104,18 +118,32 @@ __device__ float tap(const float (&factor)[kWarpSize], int k) {
   return k >= 0 && k < kWarpSize ? factor[k] : 0;
 }
 
-__device__ void fill(Expansion& out, const Term& term, const HalfSource& source, float scale) {
+__device__ void fill(Expansion& out, const Term& term, const HalfSource& source, float scale,
+                     bool rest = false) {
   const int lane = threadIdx.x % kWarpSize, rate = source.rate;
-  out.y[lane] = band([&](int j, int i) {
-    return scale * tap(term.y, j + source.phase_y + (kReach - 1 - i) * rate);
-  });
+  const auto weight = [&](const float(&factor)[kWarpSize], int point, int pixel) {
+    const float value = scale * tap(factor, point + (kReach - 1 - pixel) * rate);
+    return rest ? value - __half2float(__float2half(value)) : value;
+  };
+  out.y[lane] = band([&](int j, int i) { return weight(term.y, j + source.phase_y, i); });
   for (int n = 0; n < rate; n += 2) {
-    const uint4 both = band([&](int j, int i) {
-      return scale * tap(term.x, 8 * n + j + source.phase_x + (kReach - 1 - i) * rate);
-    });
+    const uint4 both =
+        band([&](int j, int i) { return weight(term.x, 8 * n + j + source.phase_x, i); });
     out.x[n][lane] = {both.x, both.z};
     out.x[n + 1][lane] = {both.y, both.w};
   }
+}
+
+__device__ void fill(Refinement& out, const Term& term, const HalfSource& source, float scale) {
+  const int lane = threadIdx.x % kWarpSize;
+  fill(out.rest, term, source, scale, true);
+  float sum = 0, size = 0;
+  for (int k = (lane / 4 + source.phase_y) % source.rate; k < kWarpSize; k += source.rate) {
+    sum += scale * term.y[k], size += fabsf(scale * term.x[k]);
+  }
+  out.sums[lane] = sum;
+  size = warp_max(size);
+  if (lane == 0) out.growth = size;
 }
 
 __device__ void fill(Reduction& out, const Term& term, int rate, float scale) {
@@ -174,6 +202,7 @@ __global__ void __launch_bounds__(kMaxTerms* kMaxTerms)
   if (threadIdx.x == 0) bands->terms = terms;
   if (warp == warps - 1) fill(bands->x, fu, x, x.rate * (backward ? 1 : root_gain));
   if (warp == warps - 2 && backward) fill(bands->result[0], fu, x.rate, x.rate * root_gain / 2);
+  if (warp == warps - 3 && backward) fill(bands->refinement, fu, x, x.rate);
   for (int n = warp; n < terms; n += warps) {
     if (backward) fill(bands->grad[n], fd[n], grad, 2);
     else fill(bands->result[n], fd[n], 2, 1);
@@ -200,10 +229,84 @@ struct Expander {
     for (int i = 0; i < Groups; ++i) tall[i] = mma(y, pixels[i]);
 #pragma unroll
     for (int j = 0; j < Fine; ++j) {
-      const uint2 left = tall[j / Rate], right = tall[j / Rate + 1];
-      fine[j] = mma({left.x, left.y, right.x, right.y}, x[j % Rate], fine[j]);
+      fine[j] = mma(side_by_side(tall[j / Rate], tall[j / Rate + 1]), x[j % Rate], fine[j]);
     }
   }
+};
+
+// Multiplies gradients on the fine grid by the activation's derivative, without its gain. An error
+// in t of one part in n gives an error in the gradient of one part in about sqrt(n), so taps and
+// values are each held as a sum of two fp16 numbers.
+template <int Rate>
+class Derivative {
+ public:
+  __device__ Derivative(const Bands& bands, __half bias, float slope, float limit)
+      : taps(bands.x),
+        rest(bands.refinement.rest),
+        offset(widen(bias) * __ldg(&bands.refinement.sums[threadIdx.x % kWarpSize])),
+        slope(slope),
+        limit(limit),
+        safe(__float2half_rd(0.99f * limit / __ldg(&bands.refinement.growth))) {}
+
+  // `pixels` lack the bias.
+  template <int Groups, int Fine>
+  __device__ void operator()(const uint2 (&pixels)[Groups], uint2 (&grads)[Fine]) const {
+    constexpr int kUsed = (Fine - 1) / Rate + 2;
+    uint2 high[kUsed], low[kUsed];
+    __half2 peak = __float2half2_rn(0);
+#pragma unroll
+    for (int i = 0; i < kUsed; ++i) {
+      const float4 tall =
+          mma(taps.y, pixels[i], mma(rest.y, pixels[i], float4{offset, offset, offset, offset}));
+      split(tall.x, tall.y, high[i].x, low[i].x);
+      split(tall.z, tall.w, high[i].y, low[i].y);
+      peak = __hmax2(peak, __hmax2(__habs2(as_pair(high[i].x)), __habs2(as_pair(high[i].y))));
+    }
+    const auto t = [&](int j, auto zero) {
+      const uint4 large = side_by_side(high[j / Rate], high[j / Rate + 1]);
+      const uint4 small = side_by_side(low[j / Rate], low[j / Rate + 1]);
+      return mma(large, taps.x[j % Rate],
+                 mma(small, taps.x[j % Rate], mma(large, rest.x[j % Rate], zero)));
+    };
+    if (__all_sync(kFullWarp, __hblt2(peak, __half2half2(safe)))) {
+      // Nothing reaches the clamp, and rounding t keeps its sign.
+#pragma unroll
+      for (int j = 0; j < Fine; ++j) {
+        const uint2 rounded = t(j, uint2{});
+        grads[j] = {by_sign(grads[j].x, rounded.x), by_sign(grads[j].y, rounded.y)};
+      }
+    } else {
+#pragma unroll
+      for (int j = 0; j < Fine; ++j) {
+        const float4 wide = t(j, float4{});
+        grads[j] = {by_value(grads[j].x, wide.x, wide.y), by_value(grads[j].y, wide.z, wide.w)};
+      }
+    }
+  }
+
+ private:
+  __device__ static void split(float first, float second, unsigned& high, unsigned& low) {
+    const __half2 rounded = __floats2half2_rn(first, second);
+    high = to_bits(rounded);
+    low = to_bits(__floats2half2_rn(first - __low2float(rounded), second - __high2float(rounded)));
+  }
+
+  __device__ unsigned by_sign(unsigned grad, unsigned t) const {
+    const __half2 m = __hmax2(__hgt2(as_pair(t), __float2half2_rn(0)), __float2half2_rn(slope));
+    return to_bits(__hmul2(as_pair(grad), m));
+  }
+
+  __device__ unsigned by_value(unsigned grad, float first, float second) const {
+    const auto at = [&](float t) {
+      const float m = t > 0 ? 1 : slope;
+      return fabsf(t * m) > limit ? 0 : m;
+    };
+    return to_bits(__hmul2(as_pair(grad), __floats2half2_rn(at(first), at(second))));
+  }
+
+  const Expander<Rate> taps, rest;
+  const float offset, slope, limit;
+  const __half safe;  // values below this, after the expansion along y, stay below `limit`
 };
 
 template <int Rate>
@@ -239,7 +342,8 @@ struct Reducer {
 
 // The 16 rows of an image that a warp's next step expands to Fine * 8 columns. They lie in a ring
 // in shared memory, while the rows after them are on their way to registers.
-template <int Rate, int Fine>
+// The border is minus the bias, which is then added to every pixel if AddsBias.
+template <int Rate, int Fine, bool AddsBias>
 class Window {
   static constexpr int kChunks = ceil_div((Fine - 1) / Rate + 2, 2);  // of 16 columns
   static constexpr int kLaneRows = 4 / Rate;  // each quarter of the warp brings as many new rows
@@ -279,7 +383,7 @@ class Window {
 
  private:
   __device__ void fetch() {
-    const unsigned border = to_bits(__hneg2(bias));  // zero, once the bias is added
+    const unsigned border = to_bits(__hneg2(bias));
     const auto each = [&](auto load) {
 #pragma unroll
       for (int r = 0; r < kLaneRows; ++r) {
@@ -307,8 +411,9 @@ class Window {
     for (int r = 0; r < kLaneRows; ++r) {
 #pragma unroll
       for (int c = 0; c < kChunks; ++c) {
+        const __half2 pair = as_pair(arriving[r][c]);
         ring.rows[head + lane / 8 * kLaneRows + r][lane % 8 + 8 * c] =
-            __hadd2(as_pair(arriving[r][c]), bias);
+            AddsBias ? __hadd2(pair, bias) : pair;
       }
     }
     head = (head + 4 * kLaneRows) % 16;
@@ -335,12 +440,6 @@ struct Activation {
 #else
     return to_bits(__hmax2_nan(__hmin2_nan(value, limit), __hneg2(limit)));
 #endif
-  }
-
-  __device__ unsigned backward(unsigned t, unsigned grad) const {
-    const __half2 m = __hmax2(__hgt2(as_pair(t), __float2half2_rn(0)), slope);
-    const unsigned clamped = __hgt2_mask(__habs2(__hmul2(as_pair(t), m)), limit);
-    return to_bits(__hmul2(as_pair(grad), m)) & ~clamped;
   }
 };
 
@@ -406,8 +505,10 @@ class Strip {
   unsigned first_rows, second_rows;  // how many to store, in the lane's two columns
 };
 
-#ifndef MIN_BLOCKS
-#define MIN_BLOCKS (Backward ? (Up == 4 ? 2 : Separable ? 4 : 3) : 5)
+#ifdef BACK
+#define MIN_BLOCKS (Backward ? BACK : FORW)
+#else
+#define MIN_BLOCKS (Backward ? (Up == 4 ? 2 : 3) : 5)
 #endif
 template <int Up, bool Backward, bool Separable>
 __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
@@ -415,8 +516,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
                  const Bands* __restrict__ bands, float* job_sums) {
   constexpr int kRate = Backward ? Up : 2;  // of the reduction
   constexpr int kFine = (kStripWidth / 8 + 1) * kRate;
-  using InputWindow = Window<Up, kFine>;
-  using GradWindow = Window<2, kFine>;
+  using InputWindow = Window<Up, kFine, !Backward>;
+  using GradWindow = Window<2, kFine, false>;
   __shared__ typename InputWindow::Ring input_rings[kWarps];
   __shared__ Strip::Staging staging[kWarps];
 
@@ -428,7 +529,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
   const int top = job % jobs / plan.strips * plan.rows, left = job % plan.strips * kStripWidth;
   const int rows = min(plan.rows, p.result.height - top);
 
-  InputWindow inputs(input_rings[warp], x, image, top * kRate, left * kRate, p.bias_of(image));
+  const __half bias = p.bias_of(image);
+  InputWindow inputs(input_rings[warp], x, image, top * kRate, left * kRate, bias);
   auto grads = [&] {
     if constexpr (Backward) {
       __shared__ typename GradWindow::Ring rings[kWarps];
@@ -442,8 +544,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
   const Reducer<kRate> reduce(bands->result[0]);
   const int terms = Separable ? 1 : bands->terms;
   // Only the forward pass has the gain in its expansion.
-  const Activation activation{__float2half2_rn(p.slope),
-                              __float2half2_rn(Backward ? p.clamp / p.gain : p.clamp)};
+  const Activation activation{__float2half2_rn(p.slope), __float2half2_rn(p.clamp)};
+  const Derivative<Up> derivative(*bands, bias, p.slope, p.clamp / p.gain);
 
   Strip strip(staging[warp], p.result, image, top, left, rows);
 #pragma unroll 1
@@ -453,7 +555,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
       uint2 pixels[InputWindow::kGroups], fine[kFine] = {};
       inputs.advance(pixels);
       if constexpr (Backward) {
-        uint2 grad_pixels[GradWindow::kGroups], t[kFine] = {};
+        uint2 grad_pixels[GradWindow::kGroups];
         grads.advance(grad_pixels);
         if constexpr (Separable) {
           expand_grad(grad_pixels, fine);
@@ -462,11 +564,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
 #pragma unroll 1
           for (int n = terms - 1; n >= 0; --n) Expander<2>{bands->grad[n]}(grad_pixels, fine);
         }
-        expand_input(pixels, t);
-#pragma unroll
-        for (int j = 0; j < kFine; ++j) {
-          fine[j] = {activation.backward(t[j].x, fine[j].x), activation.backward(t[j].y, fine[j].y)};
-        }
+        derivative(pixels, fine);
       } else {
         expand_input(pixels, fine);
 #pragma unroll

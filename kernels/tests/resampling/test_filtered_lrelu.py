@@ -100,9 +100,10 @@ def test_fused_kernels(compare, dtype, up, taps, fd):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("up", [2, 4])
-@pytest.mark.parametrize("scale", [1, 1e-3, 1e3])
-def test_half_precision_with_smooth_filters(up, scale):
-    """The errors that the docs state, for a filter of low rank, whatever the size of the data."""
+@pytest.mark.parametrize("clamp", [None, 1, 4])
+@pytest.mark.parametrize("scale", [1, 0.1, 1e3])
+def test_half_precision_with_smooth_filters(up, clamp, scale):
+    """The errors that the docs state. On such data, rounding t would move points across jumps."""
 
     def lowpass(taps):
         position = (torch.arange(taps, device="cuda") - (taps - 1) / 2) * 6 / taps
@@ -114,14 +115,12 @@ def test_half_precision_with_smooth_filters(up, scale):
     radius = torch.pi * torch.hypot(position, position[:, None])
     fd = hck.setup_filter(torch.special.bessel_j1(radius) / radius * window.outer(window), "cuda")
     x, b = ((scale * torch.randn(shape, device="cuda")).half() for shape in [(2, 8, 99, 99), 8])
-    settings = {"fu": fu, "fd": fd, "up": up, "down": 2, "padding": 10}
-    grad = (1e-2 * scale * torch.randn_like(hck.filtered_lrelu(x, **settings))).clamp(-100, 100)
-    grad = grad * 100 if scale < 1 else grad
+    settings = {"fu": fu, "fd": fd, "up": up, "down": 2, "padding": 10, "clamp": clamp and clamp * scale}
+    grad = 1e-3 * torch.randn_like(hck.filtered_lrelu(x, **settings))
     _, y, grad_x, _ = with_gradients(x, b, grad, **settings)
     _, exact_y, exact_grad_x, _ = with_gradients(x.double(), b.double(), grad, **settings)
     assert (y - exact_y).norm() < 1.5e-3 * exact_y.norm()
-    # Rounding moves a few points of t across 0, where the slope jumps.
-    assert (grad_x - exact_grad_x).norm() < 2e-2 * exact_grad_x.norm()
+    assert (grad_x - exact_grad_x).norm() < 2e-3 * exact_grad_x.norm()
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
