@@ -10,6 +10,8 @@ from pathlib import Path
 
 from environment import ROOT, Environment
 
+PYTEST = ("pytest", "-q", "-n", "auto", "--maxprocesses", "4", *sys.argv[1:])
+
 
 def main() -> None:
     environment = Environment(".venv-dev")
@@ -17,15 +19,16 @@ def main() -> None:
     environment.run("ruff", "check")
     environment.run("ruff", "format", "--check")
     environment.run("mypy")
-    environment.run("pytest", "-q", "-n", "auto", "--maxprocesses", "4", *sys.argv[1:])
+    environment.run(*PYTEST)
 
     kernels = ROOT / "kernels"
     env = {"TORCH_CUDA_ARCH_LIST": "native" if shutil.which("nvidia-smi") else "9.0"}
     with tempfile.TemporaryDirectory() as dist:
         environment.run("hatchling", "build", "-t", "wheel", "-d", dist, cwd=kernels, env=env)
         environment.install("--reinstall", "--no-deps", *Path(dist).glob("*.whl"))
-    environment.run("mypy", "hatch_cuda_kernels", cwd=kernels)
-    environment.run("pytest", "-q", *sys.argv[1:], cwd=kernels)
+    # The installed package: the source tree lacks the generated modules.
+    environment.run("mypy", "--config-file", kernels / "pyproject.toml", "-p", "hatch_cuda_kernels")
+    environment.run(*PYTEST, cwd=kernels)
 
 
 if __name__ == "__main__":

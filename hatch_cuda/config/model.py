@@ -107,6 +107,13 @@ class Module:
             "path. Nothing then checks at import that it fits."
         ),
     )
+    replaces_load: bool = field(
+        default=False,
+        metadata=_doc(
+            "`true` makes `torch.utils.cpp_extension.load` return this module when it is given "
+            "the same name, sources and macros. The wheel gets a `.pth` file for that."
+        ),
+    )
     ops: dict[str, Operator] = field(
         default_factory=dict,
         metadata=_doc("Declared operators. Without any, the sources bring their own bindings."),

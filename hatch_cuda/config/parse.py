@@ -150,8 +150,8 @@ def _check_module(name: str, module: Module) -> None:
     path = table_name(name)
     if not _is_dotted(name):
         raise _invalid(path, f"`{name}` cannot be imported.", 'use a name like "myproj._C".')
-    if module.has_reference and not module.loader:
-        cause = "references and declared operators need the loader."
+    if (module.has_reference or module.replaces_load) and not module.loader:
+        cause = "references, declared operators and `replaces-load` need the loader."
         raise _invalid(f"{path}.loader", cause, "remove this key.")
     if module.reference is not None:
         if module.ops:
