@@ -19,10 +19,6 @@ from harness import Case, Function
 FAMILIES = ("activation", "resampling", "voxels", "attention")
 COLUMNS = ("ours", "copy", "rival", "eager", "compiled", "others")
 
-# Cases share references, and torch would silently run all but the first few uncompiled.
-torch._dynamo.config.recompile_limit = 256
-torch._dynamo.config.fail_on_recompile_limit_hit = True
-
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -44,6 +40,9 @@ def parse_arguments() -> argparse.Namespace:
 def contenders(case: Case, columns: list[str], rival: Function | None) -> dict[str, Function]:
     functions = {"ours": case.ours, "rival": rival, "eager": case.reference}
     if "compiled" in columns and case.compiles:
+        # Cases share references, and torch would silently run all but the first few uncompiled.
+        torch._dynamo.config.recompile_limit = 256
+        torch._dynamo.config.fail_on_recompile_limit_hit = True
         functions["compiled"] = torch.compile(case.reference, dynamic=False)
     chosen = {name: item for name, item in functions.items() if item and name in columns}
     return chosen | (dict(case.others) if "others" in columns else {})
