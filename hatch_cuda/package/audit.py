@@ -4,6 +4,7 @@ import ctypes
 from dataclasses import dataclass
 from pathlib import Path
 
+from elftools.common.exceptions import ELFError
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerNeedSection
@@ -34,7 +35,8 @@ def read_elf(path: Path) -> Elf:
         dynamic, table, needs = map(
             elf.get_section_by_name, (".dynamic", ".dynsym", ".gnu.version_r")
         )
-        assert isinstance(dynamic, DynamicSection) and isinstance(table, SymbolTableSection)
+        if not (isinstance(dynamic, DynamicSection) and isinstance(table, SymbolTableSection)):
+            raise ELFError("it has no dynamic symbols")
         tags, symbols = list(dynamic.iter_tags()), list(table.iter_symbols())
         libraries = needs.iter_versions() if isinstance(needs, GNUVerNeedSection) else ()
         undefined = {s.name: s["st_info"] for s in symbols if s["st_shndx"] == "SHN_UNDEF"}
