@@ -227,7 +227,7 @@ def test_declared_operators_follow_their_schema(tmp_path, hook_wheel):
     edit(checkout.root / "pyproject.toml", "float alpha=1.0", "float alpha=3.0")
     code = (
         "import torch; from declared import ops\n"
-        "print(ops.__build__.kernel, ops.scale_add(torch.zeros(1), torch.ones(1)).item())"
+        "print(ops.__build__.kernel, ops.scale_add(torch.ones(1), torch.zeros(1)).item())"
     )
     assert checkout.run(code).endswith("True 3.0\n")
 

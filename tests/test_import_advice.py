@@ -23,10 +23,10 @@ def answer(user, cwd="/"):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_printed_command_passes_the_installers_cached_wheel(plain, tmp_path, hook_wheel, installer):
+def test_printed_command_mends_a_changed_torch(plain, tmp_path, hook_wheel, installer):
     require_hook(plain, hook_wheel)
     user = stand_in_venv(tmp_path / "venv", pip=installer == "pip")
-    source = build(plain, target="sdist")  # both installers keep the wheel of an sdist
+    source = build(plain, target="sdist")
     pip = [user, "-m", "pip"] if installer == "pip" else [UV, "pip"]
     env = {"VIRTUAL_ENV": tmp_path / "venv", "PIP_CACHE_DIR": tmp_path / "pip"}
     env["PATH"] = f"{UV.parent}:{os.environ['PATH']}"
@@ -40,7 +40,8 @@ def test_printed_command_passes_the_installers_cached_wheel(plain, tmp_path, hoo
         assert answer(user) == "answer 42\n"
 
     stand_in_torch(site_of(user), "2.12.0+cu130")
-    run(*pip, "install", "--force-reinstall", source, env=env)
+    if installer == "uv":  # this alone brings back the wheel that it has kept
+        run(*pip, "install", "--force-reinstall", source, env=env)
     follow_advice("it was built for torch 2.11.0+cu130, and this is torch 2.12.0+cu130")
     (site_of(user) / "plain/_C/manifest.json").unlink()
     follow_advice("manifest.json is damaged")

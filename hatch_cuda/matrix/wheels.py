@@ -60,7 +60,7 @@ class _Builds:
         self.project, self.matrix, self.settings = project, matrix, settings
 
     def for_python(self, version: str) -> list[Binary]:
-        binaries = {}
+        binaries: dict[tuple[str, str], Binary] = {}
         if own := self._part(declared=False):
             python = get_python(version, self.settings)
             for release in self.matrix[version]:

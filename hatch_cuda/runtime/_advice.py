@@ -42,7 +42,7 @@ def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
 
 def matrix_command(builds: Sequence[Build], process: Process) -> str:
     pairs = [*((b["torch"], b["cuda"]) for b in builds), (process.torch, process.cuda)]
-    torches = (f"{torch.partition('+')[0]}+cu{cuda.replace('.', '')}" for torch, cuda in pairs)
+    torches = (f"{torch.partition('+')[0]}+cu{str(cuda).replace('.', '')}" for torch, cuda in pairs)
     python = dotted(sys.version_info[:2]) + sys.abiflags
     return f"hatch-cuda matrix --torch {' '.join(dict.fromkeys(torches))} --python {python}"
 
