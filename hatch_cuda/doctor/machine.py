@@ -138,6 +138,10 @@ def examine_build(
             toolchain = _examine_toolchain(report, project, target.torch, settings)
             if not project.config.modules:
                 target.python.check_headers()
+    nvcc = (report.facts["toolchain"] or {}).get("nvcc")
+    if nvcc and gpus.driver and (pair(nvcc)[0], 0) <= gpus.driver < pair(nvcc):
+        needed = dotted(pair(nvcc))
+        report.row("PTX", f"this nvcc's needs a driver for CUDA {needed}; its machine code runs")
     if project.config.modules:
         archs: dict[str, str | None] = dict.fromkeys(project.config.modules)
         with report.noting():
@@ -145,7 +149,9 @@ def examine_build(
         modules = (f"{name}, for {text}" if text else name for name, text in archs.items())
         report.row("Project", f"{project.name}, in {project.root}", *modules)
         report.facts["project"] = {"name": project.name, "path": project.root, "modules": archs}
-    report.row("Cache", str(settings.cache))
+    nearest = next(p for p in (settings.cache, *settings.cache.parents) if os.access(p, os.F_OK))
+    free = f"{shutil.disk_usage(nearest).free / 1e9:.0f} GB free"
+    report.row("Cache", f"{settings.cache}, {free if os.access(nearest, os.W_OK) else 'read-only'}")
     report.facts["cache"] = settings.cache
 
 

@@ -32,7 +32,12 @@ _LOADER = re.compile(r"(cannot load the kernels of .*)\n  cause: (?s:(.*))\n  ne
 
 def examine_module(report: Report, name: str, target: Target, gpus: Gpus) -> None:
     """`name` is an import name, or the path of a binary."""
-    if "/" in name or (name.endswith(".so") and Path(name).exists()):
+    if "/" in name and Path(name).is_dir():  # as the shell completes a package's name
+        name = Path(name).as_posix().strip("/").replace("/", ".")
+    if "/" in name or name.endswith(".so"):
+        if not Path(name).is_file():
+            next_step = "give the path of a binary, or the name that you import."
+            raise Error(f"cannot find {name}", "there is no such file.", next_step)
         name = str(Path(name).absolute())
         places = [Path(name)]
     else:
@@ -63,7 +68,7 @@ def examine_module(report: Report, name: str, target: Target, gpus: Gpus) -> Non
                 strict = _load(manifest["module"], target, [], HATCH_CUDA_MODE="require")
                 _note_failure(report, manifest["module"], strict["error"])
     if len(report.problems) == known:
-        _note_failure(report, name, result["error"])
+        _note_failure(report, name, result["error"], has_binaries=bool(binaries or ours))
     for warning in result["warnings"]:
         if "cannot run on every GPU here: " in warning:
             what, _, rest = warning.partition(": ")
@@ -71,12 +76,18 @@ def examine_module(report: Report, name: str, target: Target, gpus: Gpus) -> Non
             report.problems.append(Error(what, f"{cause}.", next_step))
 
 
-def _note_failure(report: Report, name: str, error: str | None) -> None:
+def _note_failure(report: Report, name: str, error: str | None, has_binaries: bool = True) -> None:
     if error and (told := _LOADER.search(error)):
         report.problems.append(Error(told[1], re.sub(r"\n +", "\n", told[2]), told[3]))
     elif error:
         missing = re.match(r"ModuleNotFoundError: No module named '(\w+)'", error)
-        next_step = f"install the package that has `{missing[1]}`." if missing else _REBUILD
+        if missing:
+            next_step = f"install the package that has `{missing[1]}`."
+        elif probe.COMPILES in error:
+            error = probe.COMPILES
+            next_step = "start your program with `hatch-cuda run`, or see `hatch-cuda init`."
+        else:
+            next_step = _REBUILD if has_binaries else f"it has no binary; see `import {name}`."
         report.problems.append(Error(f"cannot import {name}", f"{error}.", next_step))
 
 
@@ -219,6 +230,12 @@ def _load_fault(
 ) -> tuple[str, str] | None:
     """Return the cause and the next step."""
     torch = target.torch
+    if (
+        error
+        and ".cpython-" in binary.path.name
+        and not binary.path.match(f"*{target.python.suffix}")
+    ):
+        return f"it was built for another Python than {target.python}.", _REBUILD
     if libraries and not torch.cuda:
         return f"it needs {libraries[0]}, and {torch} has no CUDA.", "install a CUDA torch."
     if libraries and binary.cuda and torch.cuda and binary.cuda != _fit.pair(torch.cuda)[0]:

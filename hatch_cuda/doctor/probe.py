@@ -15,6 +15,8 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
+COMPILES = "it compiles its kernels at import, with torch.utils.cpp_extension"
+
 
 def locate(name: str) -> ModuleSpec | None:
     """Find a module without importing its parents, which may be what fails."""
@@ -26,7 +28,9 @@ def locate(name: str) -> ModuleSpec | None:
         if spec:  # a namespace package reads its parent's path
             sys.modules.setdefault(spec.name, importlib.util.module_from_spec(spec))
         found = (finder.find_spec(".".join(parts[:end]), path) for finder in sys.meta_path)
-        if not (spec := next(filter(None, found), None)):
+        spec = next(filter(None, found), None)
+        # Our wheels' finder explains a missing module, and gives the checkout as its origin.
+        if not spec or (spec.origin and Path(spec.origin).is_dir()):
             return None
     return spec
 
@@ -44,6 +48,18 @@ def find(name: str) -> dict[str, Any]:
         if key == "installed":
             sys.path.insert(0, str(Path.cwd()))
     return places
+
+
+def refuse_to_compile() -> None:
+    """torch's own build would take minutes, and leave files behind."""
+
+    def refuse(*_: object, **__: object) -> None:
+        raise RuntimeError(COMPILES)
+
+    builder = importlib.import_module("torch.utils.cpp_extension")
+    # Under `hatch-cuda run` it is wrapped, and the builds are ours.
+    if not hasattr(builder._jit_compile, "__wrapped__"):
+        vars(builder)["_jit_compile"] = refuse
 
 
 def load(name: str) -> dict[str, Any]:
@@ -93,6 +109,7 @@ def main() -> None:
     else:
         with contextlib.suppress(Exception):  # `load` tells why
             importlib.import_module("torch")
+            refuse_to_compile()
         print(json.dumps({"lacks": list(map(lacking, job["needs"]))}), file=answers)
         sys.path.insert(0, str(Path.cwd()))
         print(json.dumps(load(job["name"])), file=answers)
