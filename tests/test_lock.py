@@ -5,6 +5,7 @@ import sys
 import tarfile
 
 import pytest
+from environments import TOOLS
 from mirror import mirror_fixture  # noqa: F401
 from support import append, build, edit, hatch_cuda, run
 
@@ -20,13 +21,23 @@ RESEARCH = "name: paper\ndependencies:\n- python=3.7\n- pip:\n  - lpips\n"
 
 
 @pytest.fixture(scope="session")
+def conda_lock(tmp_path_factory):
+    """A folder with the program. Installed beside Hatch, it would hold that at an old version."""
+    folder = tmp_path_factory.mktemp("conda-lock")
+    run(TOOLS / "uv", "venv", "-q", "--python", sys.executable, folder / "venv")
+    run(TOOLS / "uv", "pip", "install", "-q", "--python", folder / "venv", "conda-lock>=4,<5")
+    (folder / "conda-lock").symlink_to(folder / "venv/bin/conda-lock")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def solver():
-    pytest.importorskip("conda_lock")
     return install(read_lock(SOLVER_LOCK), read_settings())
 
 
 @pytest.fixture
-def project(solver, mirror, plain, tmp_path):
+def project(conda_lock, solver, mirror, plain, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(conda_lock), prepend=":")
     shutil.copytree(solver, tmp_path / "cache/toolchains" / solver.name, symlinks=True)
     mirror.add_toolchain("13.0", "11")
     mirror.add_toolchain("12.4", "12")
@@ -53,8 +64,7 @@ def refusal(*arguments, **options):
 
 
 def stock_install(project, solver, prefix):
-    command = "-m", "conda_lock", "install", "--conda", solver / "bin/micromamba", "-p", prefix
-    run(sys.executable, *command, cwd=project)
+    run("conda-lock", "install", "--conda", solver / "bin/micromamba", "-p", prefix, cwd=project)
     assert (prefix / "bin/nvcc").is_file()
 
 
