@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import shlex
+import sys
 from pathlib import Path
 
 from hatch_cuda import console
@@ -50,9 +51,9 @@ def main(options: argparse.Namespace) -> int:
         folder = "." if root == Path.cwd() else shlex.quote(str(root))
         console.say(f"next: pip install {folder}")
     if conversion.loads:
-        console.say("then these imports can take the place of the `load` calls:")
+        console.say("then these calls of `load` get installed modules, which can be imported too:")
         for place, names in conversion.loads.items():
-            console.say(f"  {place}: import {', '.join(names)}")
+            console.say(f"  {place}: {', '.join(names)}")
     return 0
 
 
@@ -68,4 +69,5 @@ def _show(before: str, after: str) -> None:
     if before:
         names = "pyproject.toml (before)", "pyproject.toml"
         lines = list(difflib.unified_diff(before.splitlines(), lines, *names, lineterm=""))
-    print("\n".join(lines), flush=True)
+    encoding = sys.stdout.encoding
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding), flush=True)

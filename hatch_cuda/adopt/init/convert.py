@@ -204,7 +204,7 @@ def _write_selection(
 def _shipped(root: Path, document: Document) -> set[str]:
     builder = WheelBuilder(str(root), config=document.get())
     try:
-        return {Path(file.relative_path).as_posix() for file in builder.recurse_included_files()}
+        return {str(metadata.relative(root, f.path)) for f in builder.recurse_included_files()}
     except ValueError:  # it finds no package
         return set()
 

@@ -94,27 +94,25 @@ def file_selection(root: Path, packages: Mapping[str, str], modules: Iterable[st
 
     `packages` maps import names to folders.
     """
-    places: dict[PurePosixPath, PurePosixPath] = {}
+    folders: dict[PurePosixPath, PurePosixPath] = {}
+    files = {str(relative(root, file)): Path(file).name for file in modules}
     for name, folder in sorted(packages.items()):
         source, place = relative(root, folder), PurePosixPath(*name.split("."))
-        within = (p / source.relative_to(s) for s, p in places.items() if s in source.parents)
-        if place not in within:
-            places[source] = place
-    singles = [relative(root, file) for file in modules]
-    if not (places or singles):
-        return {"bypass-selection": True}
-    if not singles and all(source.name == str(place) for source, place in places.items()):
-        return {"packages": list(map(str, places))}
-    included = [*map(str, singles), *(str(source) for source in places if source.name)]
-    moves = {str(file): file.name for file in singles}
-    moves |= {str(source): str(place) for source, place in places.items() if source.name}
-    if top := places.get(PurePosixPath()):  # the project's folder is itself a package
-        files = [file.name for file in sorted(root.glob("*.py")) if file.name != "setup.py"]
-        inner = [str(relative(root, packages[n])) for n in packages if n.startswith(f"{top}.")]
-        included += files + inner
-        moves |= {name: f"{top}/{name}" for name in files + inner}
-    moves = {source: place for source, place in moves.items() if source != place}
-    return {"only-include": included} | ({"sources": moves} if moves else {})
+        within = (p / source.relative_to(s) for s, p in folders.items() if s in source.parents)
+        if not source.name:  # the project's folder is itself a package
+            names = sorted({file.name for file in root.glob("*.py")} - {"setup.py"})
+            files |= {file: str(place / file) for file in names}
+        elif place not in within:
+            folders[source] = place
+    table: Table
+    if not folders:
+        table = {"bypass-selection": True}
+    elif all(source.name == str(place) for source, place in folders.items()):
+        table = {"packages": list(map(str, folders))}
+    else:
+        moves = {str(source): str(place) for source, place in folders.items() if source != place}
+        table = {"only-include": list(map(str, folders)), "sources": moves}
+    return {key: value for key, value in {**table, "force-include": files}.items() if value}
 
 
 def relative(root: Path, path: str | Path) -> PurePosixPath:

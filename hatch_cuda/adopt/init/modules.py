@@ -83,6 +83,7 @@ class Modules:
                 continue
             if self._is_taken(name, site):
                 name = f"{package}.{name}"
+            module = dataclasses.replace(module, replaces_load=True)
             if self._add(name, module, not recording.gpu, f"{where}: "):
                 self.loads.setdefault(site, []).append(name)
         for site, reason in recording.failures:
