@@ -11,6 +11,8 @@ from hatch_cuda.files import write_if_changed
 
 FILE_NAME = "compile_commands.json"
 _OUTPUT = "hatch-cuda-editor.o"
+# These only make builds reproducible, and clangd takes them for errors.
+_BYTES_ONLY = ("-fno-canonical-system-headers", "--objdir-as-tempdir")
 
 
 def write_compile_commands(plan: Plan, folder: Path) -> None:
@@ -32,7 +34,7 @@ def _entries(plan: Plan, folder: Path) -> Iterator[dict[str, object]]:
     for unit in plan.units:
         if (source := real(unit.source)) != unit.source:
             program, *arguments = _compiler(plan, unit)
-            flags = [*map(real, _unwrapped(unit.flags)), "-c", source, "-o", _OUTPUT]
+            flags = [*map(real, _for_editors(unit.flags)), "-c", source, "-o", _OUTPUT]
             command = [str(folder / program), *arguments, *flags]
             yield {"directory": str(folder), "file": source, "arguments": command}
 
@@ -44,9 +46,10 @@ def _compiler(plan: Plan, unit: Unit) -> tuple[str, ...]:
     return toolchain.cxx if unit.language == "c++" else (*toolchain.cc, "-x", "c")
 
 
-def _unwrapped(flags: tuple[str, ...]) -> Iterator[str]:
-    """Editors do not look inside `-Xcompiler`, which is how nvcc gets the header of macros."""
+def _for_editors(flags: tuple[str, ...]) -> Iterator[str]:
     for flag in flags:
-        yield flag
+        if flag not in _BYTES_ONLY:
+            yield flag
+        # Editors do not look inside `-Xcompiler`, which is how nvcc gets the header of macros.
         if flag.startswith("-Xcompiler=") and (header := re.search(r",-include,([^,]+)", flag)):
             yield from ("-include", header[1])
