@@ -9,12 +9,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from hatch_cuda.compiler.lean.split import Piece, Unreadable, split
-from hatch_cuda.compiler.lean.text import blank, includes, words
+from hatch_cuda.compiler.lean.split import LIVE, Piece, split
+from hatch_cuda.compiler.lean.text import blank, includes
 from hatch_cuda.files import digest, file_digest
 
 API = "torch/csrc/api/include"
@@ -56,7 +57,7 @@ def load_index(include: Path, cache: Path) -> tuple[Path, Index]:
     folder = cache / digest(code, texts)
     if index := _read_index(folder):
         return folder, index
-    pieces = {name: _pieces(text) for name, text in texts.items()}
+    pieces = split(texts)
     index = _make_index(pieces, graph)
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f"{folder.name}.partial-", dir=cache) as work:
@@ -111,13 +112,6 @@ def _read_headers(include: Path) -> tuple[dict[str, str], dict[str, list[str]]]:
     return dict(sorted(texts.items())), graph
 
 
-def _pieces(text: str) -> list[Piece]:
-    try:
-        return split(text)
-    except Unreadable:
-        return [Piece([], words(blank(text, literals=True)))]
-
-
 def _switched(name: str, text: str, pieces: list[Piece], first: int) -> str:
     text = blank(text, literals=False)
     spans = sorted((span, n) for n, piece in enumerate(pieces, first) for span in piece.spans)
@@ -130,57 +124,68 @@ def _switched(name: str, text: str, pieces: list[Piece], first: int) -> str:
             parts += [text[start:end], "\n#endif\n"]
             line += text.count("\n", start, end)
             position = end
-    return re.sub(r"  +\n", " \n", "".join([*parts, text[position:], "\n"]))
+    return "".join([*parts, text[position:], "\n"])
 
 
 def _make_index(pieces: Mapping[str, list[Piece]], graph: Mapping[str, list[str]]) -> Index:
     headers = list(pieces)
-    bits = {name: 1 << number for number, name in enumerate(headers)}
-    sees = dict(bits)
-    edges = [(name, other) for name in headers for other in graph[name]]
-    changed = True
-    while changed:
-        changed = False
-        for name, other in edges:
-            if sees[other] & ~sees[name]:
-                sees[name] |= sees[other]
-                changed = True
-    classes: dict[str, int] = {}
-    aliases: dict[str, list[tuple[int, set[str]]]] = {}
-    for name, found in pieces.items():
-        for piece in found:
-            classes[piece.defines] = classes.get(piece.defines, 0) | bits[name]
-            for word in piece.names if piece.alias else ():
-                aliases.setdefault(word, []).append((bits[name], piece.uses - piece.names))
-    del classes[""]
-
-    def among_classes(names: set[str], visible: int, depth: int = 0) -> Iterator[str]:
-        for word in names:
-            meanings = [uses for bit, uses in aliases.get(word, ()) if bit & visible]
-            if classes.get(word, 0) & visible:
-                yield word
-            elif len(meanings) == 1 and depth < 3:
-                yield from among_classes(
-                    {w for w in meanings[0] if w[0].isupper()}, visible, depth + 1
-                )
-
+    sees = _closures(headers, graph)
+    types = _Types(list(pieces.values()), sees)
     entries = []
-    for number, name in enumerate(headers):
-        for piece in pieces[name]:
+    for header, found in enumerate(pieces.values()):
+        live = f"{LIVE} {header}"
+        for piece in found:
             names, about = piece.names, piece.about
             if piece.owner == "Tensor":
                 names = {f".{word}" for word in names}
-            elif classes.get(piece.owner, 0) & sees[name]:
+            elif types.classes.get(piece.owner, 0) & sees[header]:
                 names, about = set(), {piece.owner}
-            requires = {f"live {number}" if fact == "live" else fact for fact in piece.requires}
-            requires |= {f"class {word}" for word in among_classes(about, sees[name])}
-            gives = [f"class {piece.defines}"] if piece.defines else []
-            gives += (
-                [f"live {number}"] if piece.spans and (names or about) and not piece.forward else []
-            )
+            requires = {live if fact == LIVE else fact for fact in piece.requires}
+            requires |= types.facts(about, header)
+            gives = [f"{word} {at}" for word in sorted(piece.defines) for at in ("any", header)]
+            gives += [live] if piece.spans and (names or about) and not piece.forward else []
             uses = " ".join(sorted(piece.uses))
-            macro = bool(names) and not piece.spans
-            entries.append(
-                Entry(number, sorted(names), sorted(requires), gives, uses, piece.include, macro)
-            )
-    return Index(headers, list(sees.values()), entries)
+            entry = header, sorted(names), sorted(requires), gives, uses, piece.include, piece.macro
+            entries.append(Entry(*entry))
+    return Index(headers, sees, entries)
+
+
+def _closures(headers: list[str], graph: Mapping[str, list[str]]) -> list[int]:
+    numbers = {name: number for number, name in enumerate(headers)}
+    sees = [1 << number for number in numbers.values()]
+    edges = [(numbers[name], numbers[other]) for name in headers for other in graph[name]]
+    before = None
+    while sees != before:
+        before = list(sees)
+        for header, included in edges:
+            sees[header] |= sees[included]
+    return sees
+
+
+class _Types:
+    """Tells which of torch's classes some names stand for."""
+
+    def __init__(self, headers: list[list[Piece]], sees: list[int]) -> None:
+        self.sees = sees
+        self.classes: dict[str, int] = defaultdict(int)
+        self.aliases: dict[str, list[tuple[int, set[str]]]] = defaultdict(list)
+        for header, pieces in enumerate(headers):
+            for piece in pieces:
+                for word in piece.defines:
+                    self.classes[word] |= 1 << header
+                for word in piece.names if piece.alias else ():
+                    meant = {used for used in piece.uses - piece.names if used[0].isupper()}
+                    self.aliases[word].append((header, meant))
+
+    def facts(self, names: set[str], header: int, depth: int = 3) -> set[str]:
+        """Return what holds once all those classes are kept."""
+        visible, found = self.sees[header], set()
+        for word in names:
+            if homes := self.classes.get(word, 0) & visible:
+                # Several namespaces have a Node, a Module or a Function.
+                home = header if homes >> header & 1 else homes.bit_length() - 1
+                found.add(f"{word} {home if home == header or homes == 1 << home else 'any'}")
+            elif meanings := [meant for at, meant in self.aliases[word] if visible >> at & 1]:
+                meant = set.intersection(*meanings) if depth else set()
+                found |= self.facts(meant, header, depth - 1)
+        return found

@@ -4,6 +4,7 @@ A used name keeps every declaration of that name, so overloads are never thinned
 specialisations (pybind11's casters among them) and members stay as long as their types do.
 """
 
+import fnmatch
 import functools
 import re
 from collections import defaultdict
@@ -116,10 +117,10 @@ class Reach:
         if word[0] == ".":  # only a macro can stand for something else there
             named = self.by_name.get(word[1:], ())
             return [n for n in named if self.index.entries[n].macro], methods
-        if word.endswith("##"):
-            keys = [key for key in self.by_name if key.startswith(word[:-2])]
-            return [number for key in keys for number in self.by_name[key]], []
-        keys = [word, *(f"{kind} {name}" for name in _operators(word) for kind in ("op", "_ops"))]
+        if "*" in word:  # a macro pastes something to it
+            keys = fnmatch.filter(self.by_name, word)
+        else:
+            keys = [word, *(f"op {name}" for name in _operators(word))]
         return [number for key in keys for number in self.by_name.get(key, ())], methods
 
 

@@ -5,20 +5,24 @@ enough for torch's headers: where it errs, the file does not compile lean, and f
 """
 
 import bisect
+import contextlib
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from hatch_cuda.compiler.lean.macros import Macro, expand, read_macro
 from hatch_cuda.compiler.lean.text import blank, words
 
 PYBIND11 = "pybind11::"
+LIVE = "live"
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:[^\n\\]|\\.)*", re.MULTILINE | re.DOTALL)
 _OPEN = re.compile(
     r"(inline\s+)?namespace\s*([\w:]*)\s*(?:[A-Z]\w*\s*)?\{|extern\s*\{"
-    r"|\w+_NAMESPACE_BEGIN\(([\w\s,]*)\)"
+    r"|[A-Z_]+_NAMESPACE_BEGIN\(([\w\s,]*)\)"
 )
-_CLOSE = re.compile(r"\}|\w+_NAMESPACE_END\([\w\s,]*\)")
+_CLOSE = re.compile(r"\}|[A-Z_]+_NAMESPACE_END\([\w\s,]*\)")
 _MACRO_CALL = re.compile(r"(?!\w*(?:DEPRECATED|ALIGN))[A-Z_][A-Z\d_]{3,}\s*\(|_Pragma\s*\(")
 _BARE_MACRO = re.compile(r"[A-Z][A-Z\d_]+(?=\s*(?:;|namespace\b|\}|\Z)|[ \t]*\n[ \t]*\n)")
 _BRACKET = re.compile(r"[{}();\x01-\x03]")
@@ -26,7 +30,8 @@ _BRANCHES = {"if": "\x01", "ifdef": "\x01", "ifndef": "\x01", "else": "\x02", "e
 _BRANCHES["endif"] = "\x03"
 _PARENTHESES = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _DECORATION = re.compile(
-    rf"\[\[.*?\]\]|\b(?:alignas|decltype|__attribute__|__declspec|\w*(?:DEPRECATED|ALIGN)\w*)\s*"
+    r"\[\[.*?\]\]|\b(?:alignas|decltype|__attribute__|__declspec"
+    r"|[A-Z\d_]*(?:DEPRECATED|ALIGN)\w*)\s*"
     rf"{_PARENTHESES}|\b(?:C10|TORCH|CAFFE2|AT)_[A-Z\d_]+\b|\bfinal\b|[\x01-\x03]",
     re.DOTALL,
 )
@@ -34,12 +39,15 @@ _TYPE = re.compile(
     r"\s*(?:typedef\s+)?(?:extern\s+)?(?:template\s+)?(class|struct|union|enum\s+class|"
     r"enum\s+struct|enum)\b\s*((?:\w+(?:@\s*)?::)*)(\w*)\s*(@?)\s*(:(?!:)|\{|;)"
 )
-_QUALIFIED = r"(?:(\w+)\s*@?\s*::\s*)?"
+_QUALIFIED = r"(?<!\w)(?:(\w+)\s*@?\s*::\s*)?"
 _DECLARATOR = re.compile(
     rf"{_QUALIFIED}(~?\w+)\s*@?\s*(?:\((?!\s*\*)|[=;{{\[])|\(\s*\*\s*(\w+)\s*\)"
 )
 _OPERATOR = re.compile(rf"{_QUALIFIED}\boperator\b\s*(?:\(\))?[^(]*({_PARENTHESES})?")
 _METHOD = re.compile(r"^  \w[^\n(){};]* (\w+)\([^\n]*\) const;$", re.MULTILINE)
+# Nearly every source calls these, and they have overloads for TorchScript's classes. No argument
+# suits both such an overload and another, so one that is missed is an error, not another result.
+_BY_ARGUMENT = ("toString", "device_of")
 
 
 @dataclass
@@ -52,60 +60,94 @@ class Piece:
     names: set[str] = field(default_factory=set)
     """It is wanted when one of these is used; if there are none, always."""
     requires: set[str] = field(default_factory=set)
-    """Facts that must all hold too: `name::`, `class Name`, or `live` for its own header."""
+    """Facts that must all hold too: `name::` is named, or its header is LIVE (in use)."""
     about: set[str] = field(default_factory=set)
     """The types that an operator or a specialisation is for. It matters only with them."""
     owner: str = ""
     """The class or namespace that qualifies its name."""
-    defines: str = ""
-    """The class whose body it holds."""
+    defines: set[str] = field(default_factory=set)
+    """The classes whose bodies it holds."""
+    macro: bool = False
     alias: bool = False
     forward: bool = False
     include: str = ""
 
 
-class Unreadable(ValueError):
+class _Unreadable(ValueError):
     """A header's brackets do not pair up."""
 
 
-def split(source: str) -> list[Piece]:
-    masked = blank(source, literals=True)
-    directives = list(_DIRECTIVE.finditer(masked))
+def split(sources: Mapping[str, str]) -> dict[str, list[Piece]]:
+    """Cut up headers that use each other's macros. One that cannot be read stays whole."""
+    masked = {name: blank(source, literals=True) for name, source in sources.items()}
+    directives = {name: list(_DIRECTIVE.finditer(text)) for name, text in masked.items()}
+    macros = {m.name: m for found in directives.values() for d in found if (m := read_macro(d[0]))}
+    pieces = {}
+    for name, text in masked.items():
+        try:
+            pieces[name] = _split(name, text, directives[name], macros)
+        except _Unreadable:
+            pieces[name] = [Piece([], words(text))]
+    return pieces
+
+
+def _split(
+    name: str, masked: str, directives: list[re.Match[str]], shared: dict[str, Macro]
+) -> list[Piece]:
     pieces = [piece for match in directives if (piece := _directive(match))]
     code = _DIRECTIVE.sub(lambda m: _BRANCHES.get(m[1], " ").ljust(len(m[0])), masked)
+    own = [(match.start(), read_macro(match[0])) for match in directives if match[1] == "define"]
     holes = [match.span() for match in directives]
     for start, end, scopes in _declarations(code):
-        text = code[start:end]
-        piece = Piece([(start, end)], set())
+        text, spans = code[start:end], [(start, end)]
         if re.match(r"class TORCH_API Tensor\b", text):
             # Each of the thousand generated methods would bring its operator's header.
             defined = set(re.findall(r" Tensor::(\w+)\(", code[end:]))
             methods = [m for m in _METHOD.finditer(code, start, end) if m[1] in defined]
             pieces += (Piece([m.span()], words(m[0]), {f".{m[1]}"}) for m in methods)
-            piece.spans = _without((start, end), [m.span() for m in methods])
-            text = "".join(code[a:b] for a, b in piece.spans)
-        piece.spans = [part for span in piece.spans for part in _without(span, holes)]
+            spans = _without((start, end), [m.span() for m in methods])
+            text = "".join(code[a:b] for a, b in spans)
+        piece = _declaration(text, scopes)
+        piece.spans = [part for span in spans for part in _without(span, holes)]
         # intrusive_ptr befriends one class of pybind11, which it declares by itself.
         piece.uses = words(text.replace("friend class pybind11::", ""))
-        piece.requires = {f"{scope}::" for scope in scopes}
-        _describe(piece, text, scopes)
         pieces.append(piece)
+        if LIVE in piece.requires:
+            local = {macro.name: macro for at, macro in own if macro and at < start}
+            expansion = expand(text, ChainMap(local, shared))
+            pieces += _triggers(piece, f"{name}:{start}", expansion, scopes)
     return pieces
 
 
+def _triggers(call: Piece, label: str, expansion: str, scopes: list[str]) -> list[Piece]:
+    """Let a macro call be wanted with any declaration that it makes, or any beside it."""
+    triggers = [Piece([], set(), requires=call.requires)]
+    with contextlib.suppress(_Unreadable):
+        for start, end, inner in _declarations(f"{expansion};"):
+            triggers.append(_declaration(expansion[start:end], [*scopes, *inner]))
+    call.names, call.requires = {label}, set()
+    call.uses |= words(expansion)
+    for trigger in triggers:
+        trigger.uses.add(label)
+        call.defines |= trigger.defines
+    return triggers
+
+
 def _directive(match: re.Match[str]) -> Piece | None:
-    if macro := re.match(r"\s*#\s*define\s+(\w+)(\([^)]*\))?(.*)", match[0], re.DOTALL):
-        pasted = {f"{prefix}##" for prefix in re.findall(r"(\w{3,})\s*##", macro[3])}
-        parameters = {end for word in words(macro[2] or "") for end in (word, f"{word}##")}
-        return Piece([], (words(macro[3]) | pasted) - parameters, {macro[1]})
+    if macro := read_macro(match[0]):
+        uses = words(macro.body) - {*(macro.parameters or ())}
+        if "##" in macro.body:
+            starts = uses.intersection(re.findall(r"\b(\w{3,})\s*##", macro.body))
+            ends = uses.intersection(re.findall(r"##\s*([A-Z]\w\w+)", macro.body))
+            uses |= {f"{word}*" for word in starts} | {f"*{word}" for word in ends}
+        return Piece([], uses, {macro.name}, macro=True)
     if re.search(r"include\s*<pybind11/", match[0]):
         return Piece([match.span()], set(), requires={PYBIND11})
     if found := re.search(r"include\s*<(ATen/ops/(\w+?)(_ops|_native)?\.h)>", match[0]):
         if found[2] in ("tensor", "from_blob"):  # written by hand, so split like any other
             return None
         requires = {"native::"} if found[3] == "_native" else set()
-        name = f"{'_ops' if found[3] == '_ops' else 'op'} {found[2]}"
-        return Piece([match.span()], set(), {name}, requires, include=found[1])
+        return Piece([match.span()], set(), {f"op {found[2]}"}, requires, include=found[1])
     return None
 
 
@@ -130,7 +172,7 @@ def _declarations(code: str) -> Iterator[tuple[int, int, list[str]]]:
             position = opened.end()
         elif closed := _CLOSE.match(code, start):
             if not scopes:
-                raise Unreadable
+                raise _Unreadable
             scopes.pop()
             position = closed.end()
         else:
@@ -138,7 +180,7 @@ def _declarations(code: str) -> Iterator[tuple[int, int, list[str]]]:
             position = bare.end() if bare else _end(code, start)
             yield start, position, [name for scope in scopes for name in scope]
     if scopes:
-        raise Unreadable
+        raise _Unreadable
 
 
 def _end(code: str, start: int) -> int:
@@ -165,7 +207,13 @@ def _end(code: str, start: int) -> int:
         elif branches:  # each branch of an #if may open the same bracket
             depth = branches[-1] if mark == "\x02" else depth
             branches = branches[:-1] if mark == "\x03" else branches
-    raise Unreadable
+    raise _Unreadable
+
+
+def _declaration(text: str, scopes: list[str]) -> Piece:
+    piece = Piece([], set(), requires={f"{scope}::" for scope in scopes})
+    _describe(piece, text, scopes)
+    return piece
 
 
 def _describe(piece: Piece, text: str, scopes: list[str]) -> None:
@@ -174,9 +222,9 @@ def _describe(piece: Piece, text: str, scopes: list[str]) -> None:
         piece.about = _types(text)
         return
     if _MACRO_CALL.match(text) or re.fullmatch(r"\w+", text):
-        piece.requires.add("live")  # there is no telling what it declares
+        piece.requires.add(LIVE)  # there is no telling what it declares
         return
-    written = _DECORATION.sub(" ", text[:2000])
+    written = _DECORATION.sub(" ", " ".join("".join(text.partition("{")[:2]).split()))
     head, parameters, arguments = _fold_templates(written)
     if head.lstrip().startswith("static_assert"):
         piece.names = {"!"}
@@ -196,20 +244,19 @@ def _describe(piece: Piece, text: str, scopes: list[str]) -> None:
         if after == ";":
             piece.names, piece.requires, piece.forward = {name}, set(), True
             return
-        piece.defines = name
+        piece.defines = {name} - {""}
         if kind == "enum":
             piece.names |= set(re.findall(r"[{,][\s\x01-\x03]*(\w+)", text))
-    elif (found := _OPERATOR.search(head)) and not re.search(r"[({=]", head[: found.start()]):
+    elif re.match(r"[^({=]*\boperator\b", head) and (found := _OPERATOR.search(head)):
         signature = _OPERATOR.search(written)
         piece.about = {found[1]} if found[1] else _types(signature and signature[2]) - parameters
     elif found := _DECLARATOR.search(head):
         piece.names, piece.owner = {found[2] or found[3]}, found[1] or ""
         piece.alias = head.lstrip().startswith("typedef")
-        # AT_DISPATCH calls it, and there is one for each of TorchScript's classes.
-        if found[2] == "toString" and not found[1]:
+        if found[2] in _BY_ARGUMENT and not found[1]:
             piece.about = _types(written.partition("(")[2].partition(")")[0]) - parameters
     else:
-        piece.requires.add("live")
+        piece.requires.add(LIVE)
 
 
 def _types(code: str | None) -> set[str]:

@@ -6,7 +6,9 @@ _COMMENT_OR_LITERAL = re.compile(
     r"""//(?:[^\n\\]|\\.)*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.\w*)'""",
     re.DOTALL,
 )
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include(?:_next)?\b[ \t]*(?:(["<])([^">\n]+))?', re.MULTILINE)
+_INCLUDE = re.compile(r'#[ \t]*include(?:_next)?[ \t]*(?:(["<])([^">\n]+)|(?<=[ \t])[A-Za-z_])')
+# Without a call, what follows an arrow may be a return type.
+_ARROW = re.compile(r"->(?=\w+\()")
 _WORD = re.compile(r"\.?[A-Za-z_]\w*(?:::)?")
 
 
@@ -34,10 +36,12 @@ def words(code: str) -> set[str]:
 
     A member comes as `.name`. A name that may be a namespace comes as `name::` as well.
     """
-    code = re.sub(r"\s+::", " :: ", code.replace("...", " ").replace("->", ". "))
-    # After `->` comes a member, or a return type.
-    code = re.sub(r"\. (?=\w+\()", ".", code)
-    found = set(_WORD.findall(code))
-    scopes = re.findall(r"\bnamespace\s+(?:\w+\s*=)?([\w:\s]+)|(\w+) :: ", code)
-    found.update(f"{name}::" for scope in scopes for name in re.findall(r"\w+", "".join(scope)))
-    return found | {word.lstrip(".")[:-2] for word in found if word.endswith("::")}
+    code = " ".join(code.split()).replace("...", " ")
+    found = set(_WORD.findall(_ARROW.sub(".", code)))
+    found.update([word.lstrip(".")[:-2] for word in found if word[-1] == ":"])
+    if " ::" in code:
+        found.update(f"{name}::" for name in re.findall(r"\b(\w+) ::", code))
+    if "namespace" in found:
+        for scope in re.findall(r"namespace (?:\w+ ?=)?([\w: ]+)", code):
+            found.update(f"{name}::" for name in re.findall(r"\w+", scope))
+    return found
