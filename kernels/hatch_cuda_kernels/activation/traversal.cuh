@@ -2,12 +2,14 @@
 // Tensors:  dense and 16-byte aligned, of any size; offsets are 64-bit.
 // Mapping:  a thread meets the same channels at every step, so its bias and sums stay in registers.
 //           Long planes go to warps (by_planes); short ones, as in channels_last, make the tensor
-//           a matrix whose columns go to threads (by_columns).
+//           a matrix whose columns go to threads (by_columns). A matrix of a few rows is all
+//           latency, so it gets a thread for each element and the shortest code (by_elements).
 // Numerics: sums are taken before rounding, in a fixed order and without atomics.
 // Speed:    bound by memory: each tensor passes once, 16 bytes at a time.
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <kernels/common.cuh>
 #include <numeric>
 
@@ -19,6 +21,7 @@ using namespace kernels;
 
 constexpr int kThreads = 256;
 constexpr int kVectorsPerThread = 4;
+constexpr int kFewRows = 32, kFewColumns = 8192;
 
 template <typename T>
 struct Operands {
@@ -74,6 +77,15 @@ Tiling tile(Shape shape, bool sums) {
   return t;
 }
 
+// nvcc 13.0 splits some plain stores of by_planes into their elements, which costs fp16 a quarter
+// of its speed. It cannot split an intrinsic.
+template <typename T>
+__device__ __forceinline__ void store_whole(T* to, const Vector<T>& vector) {
+  uint4 words;
+  memcpy(&words, &vector, sizeof(words));
+  __stwb(reinterpret_cast<uint4*>(to), words);
+}
+
 // Handles the vectors at `offset`, `offset + stride`, ... that end by `end`, at most
 // kVectorsPerThread of them.
 template <typename T, typename F, int V>
@@ -101,7 +113,7 @@ __device__ __forceinline__ void apply_to_vectors(const F& f, const Operands<T>& 
         values[i] = f(widen(first[u][i]), widen(second[u][i]), bias[i]);
         sums[i] += values[i];
       }
-      store(io.result + at, narrow<T>(values));
+      store_whole(io.result + at, narrow<T>(values));
     }
   }
 }
@@ -209,6 +221,26 @@ __global__ void __launch_bounds__(kThreads) by_columns(F f, Operands<T> io, Shap
   }
 }
 
+// A block takes 32 columns, and has a warp for each row.
+template <typename T, typename F>
+__global__ void __launch_bounds__(kFewRows* kWarpSize)
+    by_elements(F f, Operands<T> io, int columns) {
+  const int column = blockIdx.x * kWarpSize + threadIdx.x;
+  Acc<T> value = 0;
+  if (column < columns) {
+    value = apply_to_element(f, io, threadIdx.y * columns + column, bias_of(io, column));
+  }
+  if (F::kBackward && io.sums) {
+    __shared__ Acc<T> shared[kFewRows][kWarpSize];
+    shared[threadIdx.y][threadIdx.x] = value;
+    __syncthreads();
+    if (threadIdx.y > 0 || column >= columns) return;
+#pragma unroll 4
+    for (int row = 1; row < blockDim.y; ++row) value += shared[row][threadIdx.x];
+    io.sums[column] = static_cast<T>(value);
+  }
+}
+
 // One block to a channel, of whole warps.
 template <typename T>
 __global__ void sum_partials(const Acc<T>* __restrict__ partials, Shape shape, T* sums) {
@@ -235,6 +267,11 @@ inline int64_t partial_count(const Tiling& t) {
 
 template <typename T, typename F>
 void traverse(F f, Operands<T> io, Shape shape, cudaStream_t stream) {
+  if (shape.inner == 1 && shape.outer <= kFewRows && shape.channels <= kFewColumns) {
+    const dim3 threads(kWarpSize, shape.outer);
+    by_elements<<<ceil_div(shape.channels, kWarpSize), threads, 0, stream>>>(f, io, shape.channels);
+    return;
+  }
   const Tiling t = tile<T>(shape, io.sums != nullptr);
   if (!io.sums || partial_count(t) == 0) io.partials = nullptr;
   const auto kernel = t.by_planes ? by_planes<T, F> : by_columns<T, F>;

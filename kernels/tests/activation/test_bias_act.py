@@ -62,14 +62,14 @@ def test_known_values(device, act, below, above):
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("act", activation_funcs)
 def test_activations(device, assert_close, act, dtype):
-    for shape in (2, 3, 17, 19), (37, 6):
+    for shape in (2, 3, 17, 19), (37, 6), (9, 40):
         x, b = leaves(device, shape, shape[1], dtype=dtype)
         compare(assert_close, 3 * x, b, act=act)
         compare(assert_close, x, b, act=act, gain=-1.3, alpha=0.4, clamp=0.7)
         compare(assert_close, x, None, act=act, gain=0.5, alpha=-0.3)
 
 
-# Both mappings, with and without whole vectors, and with one, a few and many partial sums.
+# Every mapping, with and without whole vectors, and with one, a few and many partial sums.
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 @pytest.mark.parametrize("act", ["lrelu", "swish"])
 @pytest.mark.parametrize(
@@ -79,6 +79,9 @@ def test_activations(device, assert_close, act, dtype):
         ((1031,), 0),
         ((4, 512), 1),
         ((4, 512), 0),
+        ((32, 45), 1),
+        ((33, 45), 1),
+        ((2, 8193), 1),
         ((300, 264), 1),
         ((5001, 3), -1),
         ((3, 5, 1), 1),

@@ -115,7 +115,8 @@ def test_half_precision_with_smooth_filters(up, clamp, scale):
     radius = torch.pi * torch.hypot(position, position[:, None])
     fd = hck.setup_filter(torch.special.bessel_j1(radius) / radius * window.outer(window), "cuda")
     x, b = ((scale * torch.randn(shape, device="cuda")).half() for shape in [(2, 8, 99, 99), 8])
-    settings = {"fu": fu, "fd": fd, "up": up, "down": 2, "padding": 10, "clamp": clamp and clamp * scale}
+    limit = clamp and clamp * scale
+    settings = {"fu": fu, "fd": fd, "up": up, "down": 2, "padding": 10, "clamp": limit}
     grad = 1e-3 * torch.randn_like(hck.filtered_lrelu(x, **settings))
     _, y, grad_x, _ = with_gradients(x, b, grad, **settings)
     _, exact_y, exact_grad_x, _ = with_gradients(x.double(), b.double(), grad, **settings)
