@@ -29,7 +29,8 @@ def case(
 
     ours = bias_act if stylegan3 else fused_leaky_relu
     megabytes = math.prod(shape) * dtype.itemsize / 1e6
-    return Case(id, ours.__name__, inputs, ours, plain, 2 * megabytes, 5 * megabytes)
+    traffic = 2 * megabytes, 5 * megabytes
+    return Case(id, ours.__name__, inputs, ours, plain, *traffic, host=megabytes < 1)
 
 
 CASES = [

@@ -32,6 +32,8 @@ class Case:
     """Further columns, by name."""
     compiles: bool = True
     """False where `torch.compile` of the reference would take minutes."""
+    host: bool = False
+    """True for a case so small that the host's time for a call is also measured."""
 
 
 def tensors(value: Any) -> list[Tensor]:

@@ -2,6 +2,7 @@
 
 import argparse
 import fnmatch
+import functools
 import importlib
 import json
 import os
@@ -67,6 +68,21 @@ def difference(case: Case, rival: Function, prepare: Callable[..., Callable[[], 
     return float(torch.stack(distances).detach().max())
 
 
+def host_times(case: Case, functions: Mapping[str, Function]) -> dict[str, list[float]]:
+    """Return each function's time on the host for a forward pass: untracked, then with autograd."""
+    arguments = case.inputs()
+    times = {
+        name: [
+            harness.host_time(harness.forward(function, arguments)),
+            harness.host_time(functools.partial(function, *arguments)),
+        ]
+        for name, function in functions.items()
+    }
+    cells = (f"  {name} {plain:.1f} / {tracked:.1f}" for name, (plain, tracked) in times.items())
+    print(f"{case.id:12} {'host':8}", *cells, sep="", flush=True)
+    return times
+
+
 def measure(
     case: Case, columns: list[str], rival: Function | None, copy_rate: float
 ) -> list[dict[str, Any]]:
@@ -94,6 +110,8 @@ def measure(
             rows[-1]["difference"] = difference(case, rival, prepare)
             line += f"  differs from the rival by {rows[-1]['difference']:.1e}"
         print(line, flush=True)
+    if case.host:
+        rows[0]["host"] = host_times(case, functions)
     return rows
 
 
