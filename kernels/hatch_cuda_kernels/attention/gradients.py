@@ -29,7 +29,8 @@ def qk(ctx: Any, grad: Tensor) -> Gradients:
 
 def av(ctx: Any, grad: Tensor) -> Gradients:
     _refuse_second_order()
-    return *_ops.av_backward(grad, *ctx.saved_tensors, ctx.kernel_size), None
+    attn, value = ctx.saved_tensors
+    return *_ops.av_backward(grad, attn, value, ctx.kernel_size), None
 
 
 def save_fused(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
@@ -44,5 +45,6 @@ def fused(ctx: Any, grad: Tensor | None, _: None) -> Gradients:
     if grad is None:
         return (None,) * 7
     needs_rpb = ctx.needs_input_grad[3]
-    *grads, grad_rpb = _ops.fused_backward(grad, *ctx.saved_tensors, *ctx.settings, needs_rpb)
+    arguments = [*ctx.saved_tensors, *ctx.settings, needs_rpb]
+    *grads, grad_rpb = _ops.fused_backward(grad, *arguments)
     return *grads, grad_rpb if needs_rpb else None, None, None, None

@@ -23,7 +23,9 @@ class _FirstOrderOnly(torch.autograd.Function):
 
 def _final(grad: Tensor, *sources: Tensor) -> Tensor:
     """Make differentiating `grad` fail, where it would otherwise pass for a constant."""
-    return _FirstOrderOnly.apply(grad, *sources) if torch.is_grad_enabled() else grad
+    if torch.is_grad_enabled():
+        grad = _FirstOrderOnly.apply(grad, *sources)  # type: ignore[no-untyped-call, unused-ignore]
+    return grad
 
 
 def opacity(ctx: Any, grad_alpha: Tensor) -> tuple[Tensor, None, None, None]:
