@@ -151,8 +151,10 @@ def test_a_lock_saved_another_way_reads_the_same(tmp_path, save):
         (lambda text: re.sub(r"\S+\.conda", "x.zip", text), "does not lead to a conda package"),
         (lambda text: text + "#" * MAX_LOCK_BYTES, "larger than 16 MiB"),
         (lambda text: text[: text.index("- name: cuda-version")], "lacks"),
+        (lambda text: text.replace("manager: conda", "manager: Conda", 1), "is `Conda`, not"),
+        (lambda text: text.replace("platform: linux", "platform: Linux", 1), "is `Linux-64`"),
     ],
-    ids=["empty", "conflict", "format", "url", "huge", "cut-short"],
+    ids=["empty", "conflict", "format", "url", "huge", "cut-short", "manager", "platform"],
 )
 def test_a_damaged_lock_is_refused(plain, change, cause):
     (plain / "conda-lock.yml").write_text(change((ROOT / "conda-lock.yml").read_text()))

@@ -81,11 +81,7 @@ def read_lock(path: Path, origin: str | None = None) -> Lock:
         if document["version"].strip() != "1":
             raise Error(what, f"it has format {document['version']}, not 1.", _REMAKE)
         channels = tuple(channel["url"] for channel in document["metadata"]["channels"])
-        entries = [
-            entry
-            for entry in document["package"]
-            if (entry["manager"].strip(), entry["platform"].strip()) == ("conda", PLATFORM)
-        ]
+        entries = filter(_is_for_us, document["package"])
         # conda-lock lists a package once for each category that needs it.
         packages = {entry["name"]: _package(entry) for entry in entries}
     except OSError as error:
@@ -105,6 +101,16 @@ def yaml_problem(error: yaml.YAMLError) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"line {error.problem_mark.line + 1} is not valid YAML: {error.problem}."
     return f"it is not UTF-8 text ({getattr(error, 'reason', 'unknown bytes')})."
+
+
+def _is_for_us(entry: dict[str, Any]) -> bool:
+    """Tell a conda package for our platform from the others, and both from a damaged entry."""
+    manager, platform = entry["manager"].strip(), entry["platform"].strip()
+    if manager not in ("conda", "pip"):
+        raise ValueError(f"the manager of {entry['name']} is `{manager}`, not conda or pip.")
+    if not re.fullmatch(r"[a-z\d_]+(-[a-z\d_]+)?", platform, re.ASCII):
+        raise ValueError(f"the platform of {entry['name']} is `{platform}`, which conda lacks.")
+    return (manager, platform) == ("conda", PLATFORM)
 
 
 def _package(entry: dict[str, Any]) -> Package:
