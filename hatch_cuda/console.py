@@ -24,6 +24,8 @@ def exit_on_error() -> Iterator[None]:
     except Error as error:
         say(f"error: {error}")
         raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     except OSError as error:
         if error.errno not in _STORAGE_ADVICE:
             raise

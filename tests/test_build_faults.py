@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from mirror import mirror_fixture  # noqa: F401
-from support import copy_project, run
+from support import append, copy_project, run
 
 from hatch_cuda.settings import read_settings
 from hatch_cuda.toolchain.install import installed_packages
@@ -49,7 +49,9 @@ def share_toolchain(cache):
 
 def start(project, log):
     with log.open("w") as file:
-        return subprocess.Popen(BUILD, cwd=project, stderr=file, start_new_session=True)
+        # A test run in the background ignores SIGINT, and children would inherit that.
+        command = "env", "--default-signal=INT", *BUILD
+        return subprocess.Popen(command, cwd=project, stderr=file, start_new_session=True)
 
 
 def processes(session):
@@ -116,6 +118,30 @@ def test_killed_while_installing_the_toolchain(real_mirror, plain, expected, pha
 def test_killed_while_building(plain, expected, tmp_path, monkeypatch, phase, seed):
     monkeypatch.setenv("HATCH_CUDA_CACHE", str(share_toolchain(tmp_path / "cache")))
     check_recovery(phase, seed, plain, expected)
+
+
+ENDLESS = """
+constexpr long spin(long n) { long sum = 0; while (n--) sum += n % 3; return sum; }
+#define TEN(x) x x x x x x x x x x
+TEN(TEN(TEN(static_assert(spin(200000 + __COUNTER__) > 0);)))
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM], ids=["ctrl-c", "terminate"])
+def test_interrupt_stops_every_compiler(plain, tmp_path, monkeypatch, stop):
+    monkeypatch.setenv("HATCH_CUDA_CACHE", str(share_toolchain(tmp_path / "cache")))
+    append(plain / "csrc/answer.cpp", ENDLESS)
+    victim = start(plain, tmp_path / "log")
+    while "cc1plus" not in processes(victim.pid).values():
+        assert victim.poll() is None, (tmp_path / "log").read_text()
+        time.sleep(0.01)
+    os.killpg(victim.pid, stop)  # as a terminal does
+    assert victim.wait(timeout=60) != 0
+    deadline = time.monotonic() + 20
+    while (left := processes(victim.pid)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert left == {} and not list(plain.glob("dist/*"))
+    assert "Traceback" not in (tmp_path / "log").read_text()
 
 
 @pytest.mark.slow

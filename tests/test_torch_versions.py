@@ -1,10 +1,13 @@
 """Other versions of torch and Python. Each is a download of gigabytes."""
 
 import functools
+import shutil
 
 import pytest
 from environments import torch_venv
 from support import append, build, copy_project, python, unpack
+
+from hatch_cuda.toolchain.lockfile import BUILT_IN
 
 pytestmark = pytest.mark.slow
 
@@ -35,6 +38,16 @@ def test_pybind11_wheel_imports_there_and_is_refused_elsewhere(python_for, tmp_p
     other = python_for("newest" if name != "newest" else "2.6")
     message = python(code, site, REQUIRE, check=False, executable=other)
     assert "it was built for torch" in message and "undefined symbol" not in message
+
+
+def test_lock_for_a_cuda_that_no_torch_on_pypi_has(python_for, tmp_path):
+    project = copy_project("bound", tmp_path / "bound")
+    append(project / "csrc/shift.cu", "#include <torch/extension.h>")
+    shutil.copy(BUILT_IN / "cuda-12.9.yml", project / "conda-lock.yml")
+    env = {"HATCH_CUDA_PYTHON": python_for("2.10"), "HATCH_CUDA_HEADERS": "full"}
+    site = unpack(build(project, env), tmp_path / "site")
+    code = "import bound._C as m; print(m.answer(), m.__build__.build['toolchain']['nvcc'])"
+    assert python(code, site, REQUIRE, executable=python_for("2.10")).startswith("42 12.9.")
 
 
 def test_declared_operators_load_on_any_torch_from_the_floor(python_for, declared_wheel, tmp_path):

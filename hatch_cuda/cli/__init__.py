@@ -42,12 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"hatch-cuda {version('hatch-cuda')}")
         return 0
     command = importlib.import_module(f"{__name__}.{words[0]}")
-    try:
-        with console.exit_on_error():
-            # A command that passes its arguments on to another program reads them itself.
-            if hasattr(command, "parse_arguments"):
-                return int(command.main(command.parse_arguments(parsers[words[0]], words[1:])))
-            command.add_arguments(parsers[words[0]])
-            return int(command.main(parsers[words[0]].parse_args(words[1:])))
-    except KeyboardInterrupt:
-        return 130
+    with console.exit_on_error():
+        # A command that passes its arguments on to another program reads them itself.
+        if hasattr(command, "parse_arguments"):
+            return int(command.main(command.parse_arguments(parsers[words[0]], words[1:])))
+        command.add_arguments(parsers[words[0]])
+        return int(command.main(parsers[words[0]].parse_args(words[1:])))
