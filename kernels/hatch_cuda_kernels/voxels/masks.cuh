@@ -1,6 +1,8 @@
 // The two operators that choose which points to keep. Both take fp32 or fp64 and give booleans.
 #pragma once
 
+#include <cfloat>
+
 #include "shared.cuh"
 
 namespace voxels {
@@ -53,66 +55,109 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 // cumdist_thres: marks where a running sum along a row passes a threshold, and restarts it there.
-// Mapping:  each sum depends on the mark before it, so a row belongs to one thread. A block moves
-//           tiles of its rows through shared memory, which keeps global accesses coalesced, and
-//           loads the next tile while its first warp walks the present one.
+// Mapping:  each sum depends on the mark before it, so a row belongs to one thread. A block's last
+//           warp only walks tiles of 32 rows in shared memory. Meanwhile the other warps bring in
+//           the next tile and write out the marks of the previous one, both coalesced.
 // Numerics: summed from left to right in the input's dtype, exactly as the reference does.
 // Speed:    bound by the chain of dependent additions along a row.
-constexpr int kRows = 32;
-constexpr int kColumns = 128;
-constexpr int kRowStep = kThreads / kColumns;
+constexpr int kRows = kWarpSize;
+constexpr int kCumdistThreads = kThreads + kRows;
+
+// The sum after one more step, which starts anew if `sum` is over the threshold.
+template <typename T>
+__device__ __forceinline__ T carry(T sum, T step, T threshold) {
+#if __CUDA_ARCH__ >= 800
+  // A predicate takes three times as long to arrive as an operand, so multiply by 0 or 1. The
+  // bound keeps an infinite sum from turning into NaN.
+  if constexpr (std::is_same_v<T, float>) {
+    float keep, bounded;
+    asm("set.leu.f32.f32 %0, %1, %2;" : "=f"(keep) : "f"(sum), "f"(threshold));
+    asm("min.NaN.f32 %0, %1, %2;" : "=f"(bounded) : "f"(sum), "f"(FLT_MAX));
+    return fmaf(bounded, keep, step);
+  }
+#endif
+  return sum > threshold ? step : sum + step;
+}
 
 template <typename T>
-__global__ void __launch_bounds__(kThreads)
+struct Tile {
+  static constexpr int kColumns = 512 / sizeof(T), kWords = kColumns / 32, kWidth = kVectorWidth<T>;
+
+  alignas(16) T steps[kRows][kColumns + kWidth];  // padded, so that a column spans all banks
+  unsigned marks[kWords][kRows];
+
+  // Carries a row's sum through the first `width` columns, or a few more.
+  __device__ void walk(int row, int64_t width, T threshold, T& sum) {
+    Vector<T> ahead = load<kWidth>(steps[row]);
+#pragma unroll
+    for (int word = 0; word < kWords; ++word) {
+      if (word * 32 >= width) break;
+      unsigned found = 0;
+#pragma unroll
+      for (int bit = 0; bit < 32; bit += kWidth) {
+        const Vector<T> step = ahead;
+        ahead = load<kWidth>(steps[row] + min(word * 32 + bit + kWidth, kColumns - kWidth));
+#pragma unroll
+        for (int i = 0; i < kWidth; ++i) {
+          sum = carry(sum, step[i], threshold);
+          if (sum > threshold) found |= 1u << (bit + i);
+        }
+      }
+      marks[word][row] = found;
+    }
+  }
+};
+
+template <typename T>
+__global__ void __launch_bounds__(kCumdistThreads)
     cumdist_kernel(const T* __restrict__ dist, int64_t rows, int64_t columns, T threshold,
                    bool* __restrict__ marks) {
-  __shared__ T tile[kRows][kColumns + 1];  // padded, so that a column spans all banks
-  __shared__ unsigned bits[kColumns / 32][kRows];
+  constexpr int kColumns = Tile<T>::kColumns, kRowStep = kThreads / kColumns;
+  __shared__ Tile<T> tiles[2];
+  const bool walks = threadIdx.x >= kThreads;
   const int column = threadIdx.x % kColumns, row = threadIdx.x / kColumns;
   const int64_t first = int64_t{blockIdx.x} * kRows;
   const int height = min(rows - first, int64_t{kRows});
-  dist += (first + row) * columns + column;
-  marks += (first + row) * columns + column;
+  dist += first * columns, marks += first * columns;
+  const int64_t offset = row * columns + column, stride = kRowStep * columns;
+  const auto rows_at = [&](int64_t left) { return left + column < columns ? height - row : 0; };
 
   T ahead[kRows / kRowStep];
   const auto fetch = [&](int64_t left) {
-    const T* from = dist + left;
-    const int present = left + column < columns ? height - row : 0;
+    const T* from = dist + offset + left;
+    const int present = rows_at(left);
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowStep, from += kRowStep * columns) {
+    for (int r = 0; r < kRows; r += kRowStep, from += stride) {
       ahead[r / kRowStep] = r < present ? *from : 0;
     }
+    // One tile on its way is too little to keep the memory busy.
+    const int later_row = threadIdx.x / 8;
+    const int64_t later = left + kColumns + threadIdx.x % 8 * (kColumns / 8);
+    if (later_row < height && later < columns) prefetch(dist + later_row * columns + later);
   };
 
-  fetch(0);
+  if (!walks) fetch(0);
   T sum = 0;
-  bool marked = false;
-  for (int64_t left = 0; left < columns; left += kColumns) {
+  int side = 0;
+  for (int64_t left = 0; left < columns + kColumns; left += kColumns, side ^= 1) {
+    if (!walks && left < columns) {
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowStep) tile[row + r][column] = ahead[r / kRowStep];
-    __syncthreads();
-    fetch(left + kColumns);
-    if (threadIdx.x < kRows) {
-#pragma unroll
-      for (int word = 0; word < kColumns / 32; ++word) {
-        unsigned found = 0;
-#pragma unroll
-        for (int bit = 0; bit < 32; ++bit) {
-          const T step = tile[threadIdx.x][word * 32 + bit];
-          sum = marked ? step : sum + step;
-          marked = sum > threshold;
-          found |= unsigned{marked} << bit;
-        }
-        bits[word][threadIdx.x] = found;
+      for (int r = 0; r < kRows; r += kRowStep) {
+        tiles[side].steps[row + r][column] = ahead[r / kRowStep];
       }
+      fetch(left + kColumns);
     }
     __syncthreads();
-    bool* to = marks + left;
-    const int present = left + column < columns ? height - row : 0;
+    if (walks) {
+      if (left < columns) tiles[side].walk(lane_index(), columns - left, threshold, sum);
+    } else if (left > 0) {
+      const unsigned* found = tiles[side ^ 1].marks[column / 32] + row;
+      bool* to = marks + offset + left - kColumns;
+      const int present = rows_at(left - kColumns);
 #pragma unroll
-    for (int r = 0; r < kRows; r += kRowStep, to += kRowStep * columns) {
-      const bool mark = bits[column / 32][row + r] >> column % 32 & 1;
-      if (r < present) *to = mark;
+      for (int r = 0; r < kRows; r += kRowStep, to += stride) {
+        if (r < present) *to = found[r] >> column % 32 & 1;
+      }
     }
   }
 }

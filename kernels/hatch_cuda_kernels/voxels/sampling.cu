@@ -244,7 +244,8 @@ Tensor ops::cumdist_thres(const Tensor& dist, double thres) {
   dispatch<float, double>(steps, [&](auto tag) {
     using T = typename decltype(tag)::type;
     if (steps.numel() == 0) return;
-    cumdist_kernel<<<blocks_for(steps.size(0), kRows), kThreads, 0, current_stream(steps)>>>(
+    const unsigned blocks = blocks_for(steps.size(0), kRows);
+    cumdist_kernel<<<blocks, kCumdistThreads, 0, current_stream(steps)>>>(
         data<const T>(steps), steps.size(0), steps.size(1), T(thres), data<bool>(marks));
   });
   return marks;

@@ -136,3 +136,10 @@ def test_cumdist_kernel_is_exact(shape, dtype):
     dist = torch.rand(shape, dtype=dtype) - 0.1
     marks = voxels.cumdist_thres(dist.cuda(), 1.3)
     assert torch.equal(marks.cpu(), sampling.cumdist_thres(dist, 1.3))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_cumdist_recovers_from_infinity_but_not_from_nan(dtype, device):
+    rows = [[first, 2, 2, 2] for first in (torch.inf, -torch.inf, torch.nan)]
+    marks = voxels.cumdist_thres(torch.tensor(rows, dtype=dtype, device=device), 3)
+    assert marks.int().tolist() == [[1, 0, 1, 0], [0, 0, 0, 0], [0, 0, 0, 0]]
