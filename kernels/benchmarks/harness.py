@@ -101,13 +101,16 @@ def device_time(call: Callable[[], Any], budget: float = 0.05) -> float:
     return float(1e3 * statistics.median(start.elapsed_time(end) for start, end in events))
 
 
-def host_time(call: Callable[[], Any], calls: int = 300) -> float:
-    """Return the wall-clock microseconds of one small call among many: the median of 7 runs."""
-    times = []
-    for _ in range(7):
+def host_times(calls: Mapping[str, Callable[[], Any]], repeats: int = 200) -> dict[str, float]:
+    """Return the wall-clock microseconds of one small call among many: the median of 15 rounds.
+
+    The calls take turns, since a host's speed drifts.
+    """
+    times: dict[str, list[float]] = {name: [] for name in calls}
+    for name, call in list(calls.items()) * 15:
         torch.cuda.synchronize()
         began = time.perf_counter()
-        for _ in range(calls):
+        for _ in range(repeats):
             call()
-        times.append((time.perf_counter() - began) / calls)
-    return 1e6 * statistics.median(times)
+        times[name].append((time.perf_counter() - began) / repeats)
+    return {name: 1e6 * statistics.median(rounds) for name, rounds in times.items()}

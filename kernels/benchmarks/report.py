@@ -79,6 +79,19 @@ def table(report: Report) -> str:
     return "\n".join(lines)
 
 
+def host_table(report: Report) -> str:
+    columns = {"ours": "Ours", "rival": "Original", "eager": "Eager", "compiled": "Compiled"}
+    lines = [
+        f"| Case | Operator | {' | '.join(columns.values())} |",
+        "| --- | --- |" + " --: |" * len(columns),
+    ]
+    for row in report["rows"]:
+        if host := row.get("host"):
+            cells = (" / ".join(map(_microseconds, host.get(name, []))) for name in columns)
+            lines.append(f"| {row['id']} | `{row['operator']}` | {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
 def chart(report: Report) -> str:
     """Return an SVG of each contender's speed over the original's, on a logarithmic axis."""
     marks = {
@@ -134,10 +147,14 @@ def chart(report: Report) -> str:
     return "\n".join([*parts, "</svg>", ""])
 
 
+def blocks(report: Report) -> dict[str, str]:
+    return {"summary": summary(report), "table": table(report), "host": host_table(report)}
+
+
 def pages(report: Report) -> dict[Path, str]:
     """Return the text that each file should have."""
     page = (DOCS / "kernels.md").read_text(encoding="utf-8")
-    for name, block in {"summary": summary(report), "table": table(report)}.items():
+    for name, block in blocks(report).items():
         marked = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
         assert marked, f"docs/kernels.md has lost its marker for the {name}"
         page = f"{page[: marked.start(1)]}\n{block}\n\n{page[marked.end(1) :]}"
@@ -152,7 +169,7 @@ def main() -> None:
     results = parser.parse_args().results
     report = json.loads((results or RESULTS).read_text(encoding="utf-8"))
     if results:
-        print(summary(report), table(report), sep="\n\n")
+        print(*blocks(report).values(), sep="\n\n")
         return
     for path, content in pages(report).items():
         path.write_text(content, encoding="utf-8")

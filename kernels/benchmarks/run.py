@@ -2,7 +2,6 @@
 
 import argparse
 import fnmatch
-import functools
 import importlib
 import json
 import os
@@ -10,6 +9,7 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -71,16 +71,11 @@ def difference(case: Case, rival: Function, prepare: Callable[..., Callable[[], 
 def host_times(case: Case, functions: Mapping[str, Function]) -> dict[str, list[float]]:
     """Return each function's time on the host for a forward pass: untracked, then with autograd."""
     arguments = case.inputs()
-    times = {
-        name: [
-            harness.host_time(harness.forward(function, arguments)),
-            harness.host_time(functools.partial(function, *arguments)),
-        ]
-        for name, function in functions.items()
-    }
-    cells = (f"  {name} {plain:.1f} / {tracked:.1f}" for name, (plain, tracked) in times.items())
+    plain = harness.host_times({n: harness.forward(f, arguments) for n, f in functions.items()})
+    tracked = harness.host_times({n: partial(f, *arguments) for n, f in functions.items()})
+    cells = (f"  {name} {plain[name]:.1f} / {tracked[name]:.1f}" for name in functions)
     print(f"{case.id:12} {'host':8}", *cells, sep="", flush=True)
-    return times
+    return {name: [plain[name], tracked[name]] for name in functions}
 
 
 def measure(
