@@ -124,7 +124,7 @@ void filtered_lrelu_fine_grid(const FilteredLrelu<T>& problem, Images<Acc<T>> fi
 template <typename T>
 void filtered_lrelu_pointwise(const FilteredLrelu<T>& problem, cudaStream_t stream) {
   const dim3 grid(ceil_div(int64_t{problem.x.height} * problem.x.width, kItems * kThreads),
-                  std::min<int64_t>(problem.x.count, 65535));
+                  std::min<int64_t>(problem.x.count, kGridLimit));
   pointwise_kernel<<<grid, kThreads, 0, stream>>>(problem);
 }
 

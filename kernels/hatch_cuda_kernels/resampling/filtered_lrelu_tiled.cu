@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kReach = 6;
 constexpr int kThreads = 128;  // and columns of the fine grid in a tile
+constexpr int kWarps = kThreads / kWarpSize;
 
 // The most result rows and columns in a tile, by the rate of the reduction.
 template <int Rate>
@@ -140,11 +141,12 @@ struct Reducer {
   }
 
   // The threads form Rate groups of columns, each of which finishes its share of the rows.
+  // Returns the sum of what this thread has stored.
   template <typename T>
-  __device__ void finish(T* corner, int pitch, int height, int width) const {
+  __device__ float finish(T* corner, int pitch, int height, int width) const {
     constexpr int kShare = kRows / Rate;
     const int column = threadIdx.x % width, first = threadIdx.x / width * kShare;
-    if (first >= height) return;
+    if (first >= height) return 0;
     float sums[kShare] = {};
     if constexpr (Separable) {
       float weights[kTaps];
@@ -177,23 +179,21 @@ struct Reducer {
         }
       }
     }
+    float total = 0;
 #pragma unroll
     for (int o = 0; o < kShare; ++o) {
       store_if(first + o < height, below(corner + column, first + o, pitch),
                to_bits(static_cast<T>(sums[o])));
+      if (first + o < height) total += sums[o];
     }
+    return total;
   }
-};
-
-struct Tiling {
-  unsigned across, down;
-  int columns;  // of results in a tile; even, so that the rates of the expansions divide its start
 };
 
 template <typename T, int Up, bool Backward, bool Separable>
 __global__ void __launch_bounds__(kThreads)
     fused_kernel(FilteredLrelu<T> p, Source<T, kReach> x, Source<T, kReach> grad,
-                 Filter<float> reducing, Tiling tiling) {
+                 Filter<float> reducing, TiledPlan tiling, float* warp_sums) {
   constexpr int kRate = Backward ? Up : 2;
   using Tile = Reducer<kRate, Backward || Separable>;
   constexpr int kRows = Tile::kFineRows;
@@ -228,37 +228,52 @@ __global__ void __launch_bounds__(kThreads)
     reducer.put(fine);
   }
   __syncthreads();
-  reducer.finish(p.result.image(image) + int64_t{top} * p.result.width + left, p.result.width,
-                 min(Tile::kRows, p.result.height - top), width);
+  T* corner = p.result.image(image) + int64_t{top} * p.result.width + left;
+  float total =
+      reducer.finish(corner, p.result.width, min(Tile::kRows, p.result.height - top), width);
+  if constexpr (Backward) {
+    total = warp_sum(total);
+    const int64_t warp = int64_t{blockIdx.x} * kWarps + threadIdx.x / kWarpSize;
+    if (threadIdx.x % kWarpSize == 0) warp_sums[warp] = total;
+  }
 }
 
 }  // namespace
 
 template <typename T>
-bool filtered_lrelu_tiled(const FilteredLrelu<T>& problem, cudaStream_t stream) {
-  if (!is_fusable(problem, kReach)) return false;
-  const Resampling<float> reduction = problem.reduction();
-  const bool by_four = reduction.x.down == 4;
+bool plan_tiles(const FilteredLrelu<T>& problem, TiledPlan& plan) {
+  const bool by_four = problem.reduction().x.down == 4;
   const int width = problem.result.width;
-  Tiling tiling;
-  tiling.across = ceil_div(width, (by_four ? kTileColumns<4> : kTileColumns<2>) / 2 * 2);
-  tiling.down = ceil_div(problem.result.height, by_four ? kTileRows<4> : kTileRows<2>);
-  tiling.columns = ceil_div(width, 2 * tiling.across) * 2;
-  const int64_t blocks = problem.result.count * tiling.across * tiling.down;
-  if (blocks > INT32_MAX) return false;
+  plan.across = ceil_div(width, (by_four ? kTileColumns<4> : kTileColumns<2>) / 2 * 2);
+  plan.down = ceil_div(problem.result.height, by_four ? kTileRows<4> : kTileRows<2>);
+  plan.columns = ceil_div(width, 2 * plan.across) * 2;
+  plan.parts = plan.across * plan.down * kWarps;
+  return is_fusable(problem, kReach) &&
+         problem.result.count * plan.across * plan.down * kWarps < INT32_MAX;
+}
 
+template <typename T>
+void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan, float* sums,
+                          cudaStream_t stream) {
+  const Resampling<float> reduction = problem.reduction();
+  const Filter<float> reducing = reducing_filter(reduction);
+  const unsigned blocks = problem.result.count * plan.across * plan.down;
   const Source<T, kReach> x(problem.x, problem.up, reduction);
   const Source<T, kReach> grad(problem.grad, problem.down.transposed(), reduction);
   with_constants(
       [&](auto by_four, auto backward, auto separable) {
         fused_kernel<T, by_four.value ? 4 : 2, backward.value, separable.value>
-            <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing_filter(reduction), tiling);
+            <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing, plan, sums);
       },
       x.rate == 4, problem.backward(), grad.filter.separable);
-  return true;
 }
 
-template bool filtered_lrelu_tiled(const FilteredLrelu<__nv_bfloat16>&, cudaStream_t);
-template bool filtered_lrelu_tiled(const FilteredLrelu<float>&, cudaStream_t);
+#define INSTANTIATE(T)                                                                \
+  template bool plan_tiles(const FilteredLrelu<T>&, TiledPlan&);                      \
+  template void filtered_lrelu_tiled(const FilteredLrelu<T>&, const TiledPlan&, float*, \
+                                     cudaStream_t);
+
+INSTANTIATE(__nv_bfloat16)
+INSTANTIATE(float)
 
 }  // namespace kernels::resampling

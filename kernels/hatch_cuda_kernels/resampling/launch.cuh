@@ -10,6 +10,8 @@ namespace kernels::resampling {
 // Offsets into tensors have 64 bits.
 constexpr int64_t kMaxLength = 1 << 28;
 
+constexpr int kGridLimit = 65535;  // of a grid's y and z
+
 // For b > 0.
 __host__ __device__ constexpr int floor_div(int a, int b) { return a / b - (a % b < 0); }
 __host__ __device__ constexpr int floor_mod(int a, int b) { return a - b * floor_div(a, b); }
@@ -98,7 +100,7 @@ struct FilteredLrelu {
 
   __device__ Acc<T> activate(Acc<T> t) const {
     const Acc<T> value = t * (t > 0 ? gain : gain * slope);
-    return value > clamp ? clamp : value < -clamp ? -clamp : value;
+    return fabs(value) > clamp ? copysign(clamp, value) : value;
   }
 
   __device__ Acc<T> derivative(Acc<T> t) const {
@@ -116,8 +118,20 @@ template <typename T>
 void filtered_lrelu_fine_grid(const FilteredLrelu<T>& problem, Images<Acc<T>> fine,
                               cudaStream_t stream);
 
+struct TiledPlan {
+  unsigned across, down;  // tiles in an image
+  int columns;  // of results in a tile; even, so that the rates of the expansions divide its start
+  int parts;    // warps in an image
+};
+
+// False if the kernel does not serve the problem.
 template <typename T>
-bool filtered_lrelu_tiled(const FilteredLrelu<T>& problem, cudaStream_t stream);
+bool plan_tiles(const FilteredLrelu<T>& problem, TiledPlan& plan);
+
+// The backward pass also writes the sum of each warp's results to `sums`, [images, parts].
+template <typename T>
+void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan, float* sums,
+                          cudaStream_t stream);
 
 struct TensorCorePlan {
   int64_t workspace_bytes;

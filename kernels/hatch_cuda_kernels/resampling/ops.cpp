@@ -14,9 +14,8 @@ using kernels::Acc;
 using OptionalTensor = std::optional<Tensor>;
 using Ints = std::vector<int64_t>;
 
-template <typename T>
-Tensor as_dtype(const Tensor& x) {
-  return x.scalar_type() == dtype_of<T>() ? x : torch::stable::to(x, dtype_of<T>());
+Tensor as_dtype(const Tensor& x, ScalarType dtype) {
+  return x.scalar_type() == dtype ? x : torch::stable::to(x, dtype);
 }
 
 bool is_floating(const Tensor& x) {
@@ -36,7 +35,7 @@ class Taps {
                      describe(f->sizes()));
     HATCH_CUDA_CHECK(is_floating(*f), name, " must be floating-point, not ",
                      describe(f->scalar_type()));
-    tensor = as_contiguous(as_dtype<A>(*f));
+    tensor = as_contiguous(as_dtype(*f, dtype_of<A>()));
   }
 
   Filter<A> filter(bool flip) const {
@@ -207,17 +206,23 @@ LreluResult run_filtered_lrelu(const LreluArguments& a, const OptionalTensor& gr
     filtered_lrelu_pointwise(problem, stream);
     return {result};
   }
+  const auto partial_sums = [&](int parts) {
+    return grad ? OptionalTensor(empty_images(x, parts, 1, false, ScalarType::Float)) : std::nullopt;
+  };
   if constexpr (std::is_same_v<T, __half>) {
     if (TensorCorePlan plan; plan_tensor_cores(problem, plan)) {
       const Tensor workspace = empty(x, {plan.workspace_bytes}, ScalarType::Byte);
-      OptionalTensor sums;
-      if (grad) sums = empty_images(x, plan.strips * plan.chunks, 1, false, ScalarType::Float);
+      const OptionalTensor sums = partial_sums(plan.strips * plan.chunks);
       filtered_lrelu_tensor_cores(problem, plan, workspace.mutable_data_ptr(), data<float>(sums),
                                   stream);
       return {result, sums};
     }
   } else if constexpr (std::is_same_v<A, float>) {
-    if (filtered_lrelu_tiled(problem, stream)) return {result};
+    if (TiledPlan plan; plan_tiles(problem, plan)) {
+      const OptionalTensor sums = partial_sums(plan.parts);
+      filtered_lrelu_tiled(problem, plan, data<float>(sums), stream);
+      return {result, sums};
+    }
   }
   const Tensor grid = empty_images(x, fine.height, fine.width, false, dtype_of<A>());
   filtered_lrelu_fine_grid(problem, images<A>(grid), stream);
@@ -269,5 +274,5 @@ std::tuple<Tensor, Tensor> ops::filtered_lrelu_backward(
   const auto [grad_x, partial_sums] =
       run_filtered_lrelu({x, fu, fd, b, up, down, padding, gain, slope, clamp, flip_filter}, grad);
   const Tensor grad_b = torch::stable::sum(partial_sums.value_or(grad_x), Sizes({0, 2, 3}));
-  return {grad_x, partial_sums ? as_dtype<__half>(grad_b) : grad_b};
+  return {grad_x, as_dtype(grad_b, x.scalar_type())};
 }

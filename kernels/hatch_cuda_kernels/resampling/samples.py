@@ -42,7 +42,8 @@ def filtered_lrelu(device: torch.device, dtype: torch.dtype) -> Iterator[Argumen
 
     def case(shape: tuple[int, ...], up: int, fd: tuple[int, ...], pad: int) -> Arguments:
         x, b = leaf(*shape), leaf(shape[1])
-        fu, down_filter = coarse(6 * up) / up, torch.rand(fd, device=device) / 6 ** len(fd)
+        fu = coarse(6 * up) / (2 if up == 2 else 4)
+        down_filter = torch.rand(fd, device=device) / 6 ** len(fd)
         return x, fu, down_filter, b, up, 2, [pad, pad - 1] * 2, 2**0.5, 0.25, 1.41, False
 
     yield case((4, 32, 150, 150), 2, (12,), 9)

@@ -9,20 +9,21 @@
 namespace kernels::resampling {
 namespace {
 
-#ifndef CL_ROWS
-#define CL_ROWS 32
-#endif
 #ifndef CL_BLOCKS
-#define CL_BLOCKS 1
+#define CL_BLOCKS 6
+#endif
+#ifndef CL_ROWS
+#define CL_ROWS 64
 #endif
 constexpr int kThreads = 128;
 constexpr int kTaps = 4;
-constexpr int kRows = CL_ROWS;  // of results, for each thread
+// Results of each thread: many, to share their pixels, unless that leaves too few blocks.
+constexpr int kMinRows = 8, kMaxRows = CL_ROWS, kEnoughBlocks = 2048;
 
 // `r` is transposed, which makes its taps and offsets those of a correlation and its pads.
 template <typename T, int Up, int Down>
-__global__ void __launch_bounds__(kThreads, CL_BLOCKS)
-    channels_last_kernel(Images<const T> x, Images<T> y, Resampling<float> r) {
+__global__ void __launch_bounds__(kThreads, Down == 1 ? CL_BLOCKS : 3)
+    channels_last_kernel(Images<const T> x, Images<T> y, Resampling<float> r, int rows) {
   constexpr int kWidth = kVectorWidth<T>, kAcross = kTaps / Up;
   // A step reads Down rows, adds them to kOpen rows of results, and finishes the first Up.
   constexpr int kOpen = (kTaps - 1) / Down + 1;
@@ -37,8 +38,8 @@ __global__ void __launch_bounds__(kThreads, CL_BLOCKS)
   const int column = position / depth, channel = position % depth;
   const int first = -floor_div(r.x.offset - column * Down, Up);
   const int phase = Up == 1 ? 0 : floor_mod(r.x.offset - column, Up);
-  const int top = blockIdx.y * kRows - floor_mod(-r.y.offset, Up);
-  const int bottom = column < y.width ? min(top + kRows, y.height) : top;
+  const int top = blockIdx.y * rows - floor_mod(-r.y.offset, Up);
+  const int bottom = column < y.width ? min(top + rows, y.height) : top;
 
   const int64_t in_pitch = int64_t{x.width} * depth, out_pitch = int64_t{y.width} * depth;
   int in_row = (top * Down - r.y.offset) / Up, out_row = top - (kOpen - 1);
@@ -105,9 +106,12 @@ __global__ void __launch_bounds__(kThreads, CL_BLOCKS)
 template <int Up, int Down, typename T>
 bool launch(Images<const T> x, Images<T> y, const Resampling<float>& r, cudaStream_t stream) {
   if (r.x.up != Up || r.y.up != Up || r.x.down != Down || r.y.down != Down) return false;
-  const dim3 grid(ceil_div(y.width * y.depth, kThreads * kVectorWidth<T>),
-                  ceil_div(y.height + Up - 1, kRows), y.count);
-  channels_last_kernel<T, Up, Down><<<grid, kThreads, 0, stream>>>(x, y, r.transposed());
+  const int64_t across = ceil_div(y.width * y.depth, kThreads * kVectorWidth<T>);
+  int rows = Up == 1 ? kMaxRows : kMaxRows / 4;
+  while (rows > kMinRows && across * y.count * y.height < kEnoughBlocks * rows) rows /= 2;
+  const dim3 grid(across, ceil_div(y.height + Up - 1, rows), y.count);
+  if (grid.y > kGridLimit) return false;
+  channels_last_kernel<T, Up, Down><<<grid, kThreads, 0, stream>>>(x, y, r.transposed(), rows);
   return true;
 }
 
@@ -116,10 +120,8 @@ bool launch(Images<const T> x, Images<T> y, const Resampling<float>& r, cudaStre
 template <typename T>
 bool upfirdn2d_channels_last(Images<const T> x, Images<T> y, const Resampling<float>& r,
                              cudaStream_t stream) {
-  constexpr int kGridLimit = 65535;
   return x.depth % kVectorWidth<T> == 0 && is_aligned(x.data) && r.filter.height <= kTaps &&
-         r.filter.width <= kTaps && y.count <= kGridLimit && y.height < kGridLimit * kRows &&
-         y.width * y.depth < kMaxLength &&
+         r.filter.width <= kTaps && y.count <= kGridLimit && y.width * y.depth < kMaxLength &&
          (launch<1, 1>(x, y, r, stream) || launch<2, 1>(x, y, r, stream) ||
           launch<1, 2>(x, y, r, stream));
 }

@@ -13,19 +13,17 @@
 namespace kernels::resampling {
 namespace {
 
-#ifndef MAX_THREADS
-#define MAX_THREADS 320
+#ifndef SPARE
+#define SPARE 128
 #endif
-#ifndef BLUR_ROWS
-#define BLUR_ROWS 32
+#ifndef DOWN12
+#define DOWN12 16
 #endif
-#ifndef UP_ROWS
-#define UP_ROWS 32
+#ifndef WIDE
+#define WIDE 128
 #endif
-#ifndef DOWN_ROWS
-#define DOWN_ROWS 8
-#endif
-constexpr int kMaxThreads = MAX_THREADS;
+// Small blocks overlap their loads and sums best, unless one block can take whole rows.
+constexpr int kThreads = WIDE, kMaxThreads = 320;
 
 // One axis of a kernel. At most one of the factors exceeds 1, and it divides Taps.
 template <int Up, int Down, int Taps>
@@ -77,7 +75,7 @@ __device__ __forceinline__ void stage(Vector<T>* tile, const T* plane, int heigh
   };
 
   // The Halo columns beyond the threads' own are shared out pixel by pixel.
-  constexpr int kSpare = Halo * Layout::kHeight, kEarly = ceil_div(kSpare, 256);
+  constexpr int kSpare = Halo * Layout::kHeight, kEarly = ceil_div(kSpare, SPARE);
   const auto load_spare = [&](unsigned i) {
     const unsigned row = i / max(Halo, 1), column = Columns * blockDim.x + i % max(Halo, 1);
     return load_if(int(i) < kSpare && real(row, column), below(corner + column, row, width));
@@ -218,13 +216,12 @@ bool launch(Images<const T> x, Images<T> y, const Resampling<float>& r, cudaStre
   if (Separable && !r.filter.separable) return false;
   using Layout = Tile<T, Y, X, Rows>;
   const auto bytes = [](int threads) { return 16 * Layout::start_of(Layout::width(threads) + 1); };
-  int most = kMaxThreads;
-  while (bytes(most) > 47 * 1024) most -= kWarpSize;
+  const bool whole_rows = y.width <= kMaxThreads && bytes(y.width + kWarpSize) <= 47 * 1024;
+  const int most = whole_rows ? kMaxThreads : kThreads;
 
   const Resampling<float> reversed = r.transposed();
   const Correlation c{reversed.filter, reversed.y.offset, reversed.x.offset, r.gain};
   const int threads = ceil_div(y.width, ceil_div(y.width, most) * kWarpSize) * kWarpSize;
-  constexpr int kGridLimit = 65535;
   dim3 grid(ceil_div(y.width, threads), ceil_div(y.height + floor_mod(-c.pad_y, Y::kUp), Rows));
   if (grid.y > kGridLimit) return false;
   for (int64_t left = y.count; left > 0; left -= grid.z) {
@@ -249,11 +246,11 @@ bool upfirdn2d_planar(Images<const T> x, Images<T> y, const Resampling<float>& r
   using Up12 = Shape<2, 1, 12>;
   using Down12 = Shape<1, 2, 12>;
   using Same = Shape<1, 1, 1>;
-  return launch<Blur, Blur, false, BLUR_ROWS>(x, y, r, stream) ||
-         launch<Up4, Up4, false, UP_ROWS>(x, y, r, stream) ||
-         launch<Down4, Down4, false, DOWN_ROWS>(x, y, r, stream) ||
-         launch<Up12, Up12, true, UP_ROWS>(x, y, r, stream) ||
-         launch<Down12, Down12, true, 16>(x, y, r, stream) ||
+  return launch<Blur, Blur, false, 32>(x, y, r, stream) ||
+         launch<Up4, Up4, false, 32>(x, y, r, stream) ||
+         launch<Down4, Down4, false, 8>(x, y, r, stream) ||
+         launch<Up12, Up12, true, 32>(x, y, r, stream) ||
+         launch<Down12, Down12, true, DOWN12>(x, y, r, stream) ||
          launch<Same, Up12, false, 16>(x, y, r, stream) ||
          launch<Same, Down12, false, 8>(x, y, r, stream) ||
          launch<Up12, Same, false, 32>(x, y, r, stream) ||

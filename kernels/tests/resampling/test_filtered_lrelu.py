@@ -1,5 +1,3 @@
-import itertools
-
 import pytest
 import torch
 
@@ -86,12 +84,12 @@ def test_settings(device, compare, dtype, fu, up, fd, down, padding, slope):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
-@pytest.mark.parametrize(("up", "taps"), [(2, 12), (2, 7), (2, 16), (4, 24), (4, 32)])
-@pytest.mark.parametrize("fd", [(12,), (16,), (12, 12), (5, 16), (3, 2)], ids=str)
+@pytest.mark.parametrize(("up", "taps"), [(2, 12), (2, 7), (2, 14), (2, 15), (4, 24), (4, 28)])
+@pytest.mark.parametrize("fd", [(12,), (14,), (12, 12), (5, 14), (3, 2)], ids=str)
 def test_fused_kernels(compare, dtype, up, taps, fd):
-    """Every phase and alignment, over one tile and over several."""
-    sizes = itertools.cycle([(18, 21), (38, 38), (171, 70), (23, 133), (40, 64)])
-    for before, size in zip([-6, -1, 0, 9, 11], sizes, strict=False):
+    """Every phase and alignment, over one tile and over several, up to the longest filters."""
+    sizes = [(18, 21), (38, 38), (171, 70), (23, 133), (40, 164), (41, 163)]
+    for before, size in zip([-6, -1, 0, 9, 11, 10], sizes, strict=True):
         x, b = coarse(2, 3, *size, device="cuda").to(dtype), coarse(3, device="cuda").to(dtype)
         filters = {"fu": coarse(taps, device="cuda") / up, "fd": torch.randn(fd, device="cuda")}
         padding = before, 8, before + 1, 7
