@@ -1,27 +1,58 @@
-"""A build's claim on the cache folder."""
+"""The cache folder: a build's claim on it, what it holds, and cleaning it."""
 
+import atexit
 import contextlib
 import functools
 import os
+import re
+import shutil
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from hatch_cuda import console
+from hatch_cuda.errors import Error
 
 IN_USE = "in-use.lock"
+
+_DIGEST = "[0-9a-f]{16}"
+_PARTIAL = re.compile(rf"(?:(?:{_DIGEST})?\.partial|\.download)-\w{{8}}")
+
+
+class Kind(NamedTuple):
+    """A folder of the cache. HATCH_CUDA_CACHE may be one that holds the user's files too."""
+
+    holds: str
+    downloaded: bool
+    """Or otherwise beyond what a build without a network can make again."""
+    names: str
+    """The entries that we make there."""
+    proof: str = ""
+    """Where names say too little: a file that we make with each entry, by its place from it."""
+
+
+KINDS = {
+    "builds": Kind("build folders and logs", False, rf".+-{_DIGEST}(\.lock)?"),
+    "objects": Kind("ccache's compiled files", False, "[0-9a-f]", "{name}/stats"),
+    "headers": Kind("lean copies of torch's headers", False, _DIGEST),
+    "modules": Kind("modules built by `run`", False, rf".+-{_DIGEST}(\.lock)?"),
+    "editables": Kind("rebuilds of editable installs", False, rf".+-{_DIGEST}"),
+    "builders": Kind("copies of hatch-cuda for editable installs", True, rf".+-{_DIGEST}"),
+    "toolchains": Kind("compilers", True, rf"{_DIGEST}(\.lock)?"),
+    "packages": Kind("conda packages", True, r"[\w.+-]+-\d[\w.+!]*-[\w.+]+", "../packages.lock"),
+    "torches": Kind("torches for `matrix`", True, r"\d[\w.+]*", "{name}/torch/version.py"),
+    "pythons": Kind("Pythons for `matrix`", True, r"3\.\d+t?|micromamba", "micromamba/pkgs"),
+}
 
 
 @functools.cache
 def hold(cache: Path) -> IO[bytes] | None:
-    """Keep `cache clean` waiting until this process ends. The result stays open in the memo."""
+    """Keep `cache clean` out until this process ends. The result stays open in the memo."""
     import fcntl  # absent on Windows, where this module must still import
 
-    with contextlib.suppress(OSError):
-        cache.mkdir(parents=True, exist_ok=True)
-        (cache / IN_USE).touch()
     try:
-        file = (cache / IN_USE).open("rb")
+        file = _open_lock(cache)
         try:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -32,6 +63,14 @@ def hold(cache: Path) -> IO[bytes] | None:
     return file
 
 
+def _open_lock(cache: Path) -> IO[bytes]:
+    """NFS grants an exclusive lock only to a writer, and a shared one only to a reader."""
+    with contextlib.suppress(OSError):
+        cache.mkdir(parents=True, exist_ok=True)
+        return (cache / IN_USE).open("a+b")
+    return (cache / IN_USE).open("rb")
+
+
 @functools.cache
 def work_folder(cache: Path) -> Path:
     """Return where builds write: the cache, or a temporary folder if that is read-only."""
@@ -39,4 +78,66 @@ def work_folder(cache: Path) -> Path:
     if os.access(next(path for path in (builds, *builds.parents) if path.exists()), os.W_OK):
         return cache
     console.say(f"{cache} is read-only, so this build is made in a temporary folder")
-    return Path(tempfile.mkdtemp(prefix="hatch-cuda-"))
+    folder = Path(tempfile.mkdtemp(prefix="hatch-cuda-"))
+    atexit.register(_remove_if_empty, folder)  # a failed build leaves its log there
+    return folder
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with contextlib.suppress(OSError):
+        folder.rmdir()
+
+
+def entries(cache: Path, kind: str) -> list[Path]:
+    """Return what we made of one kind. A link is the user's, and so is all behind it."""
+    folder, about = cache / kind, KINDS[kind]
+    if folder.is_symlink() or not folder.is_dir():
+        return []
+
+    def is_ours(name: str) -> bool:
+        proven = (folder / about.proof.format(name=name)).exists()
+        return bool(_PARTIAL.fullmatch(name) or (re.fullmatch(about.names, name) and proven))
+
+    return sorted(path for path in folder.iterdir() if is_ours(path.name) and not path.is_symlink())
+
+
+def size(paths: Iterable[Path], counted: set[int]) -> int:
+    """Return the bytes on disk. Toolchains share their files with packages, by hard links."""
+    total = 0
+    for path in paths:
+        inside = (f"{top}/{name}" for top, _, names in os.walk(path) for name in names)
+        for file in (str(path), *inside):
+            with contextlib.suppress(OSError):  # a build may be at work
+                status = os.lstat(file)
+                total += 0 if status.st_ino in counted else status.st_blocks * 512
+                counted.add(status.st_ino)
+    return total
+
+
+@contextlib.contextmanager
+def unused(cache: Path, force: bool) -> Iterator[None]:
+    """Keep builds out. `force` is for a file system on which there is no telling."""
+    import fcntl
+
+    what = f"cannot clean {cache}"
+    with _open_lock(cache) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Error(what, "a build is using it.", "try again when that has ended.") from None
+        except OSError:
+            if not force:
+                cause = "its file system has no locks, so a running build cannot be seen."
+                raise Error(what, cause, "make sure that none is, and add --force.") from None
+        yield
+
+
+def remove(entry: Path) -> None:
+    """A folder loses its name first, so that an interrupted removal leaves no half of it."""
+    if not entry.is_dir():
+        entry.unlink()
+    elif _PARTIAL.fullmatch(entry.name):
+        shutil.rmtree(entry)
+    else:
+        doomed = Path(tempfile.mkdtemp(prefix=".partial-", dir=entry.parent))
+        shutil.rmtree(entry.replace(doomed))
