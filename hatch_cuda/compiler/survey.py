@@ -120,7 +120,7 @@ class Survey:
         text = (self.folder / name).read_text(encoding="latin-1").removeprefix("\xef\xbb\xbf")
         found = includes(blank(text, literals=False))
         code = re.sub(r"(?m)^[ \t]*#[ \t]*include.*", "", blank(text, literals=True))
-        named = {"pybind11" for _, header in found if header.startswith("pybind11/")}
+        named = {"pybind11", "thrust", "cub"} & {header.partition("/")[0] for _, header in found}
         return _File(len(text), words(code) | named, found, "##" in code, digest(text))
 
     def _operator_words(self, header: str) -> set[str]:

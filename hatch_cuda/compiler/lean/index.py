@@ -23,7 +23,12 @@ SWITCH = "HATCH_CUDA_"
 OPERATORS = "ATen/Functions.h"
 
 # All that these include is copied. Any other header stays whole, and counts as a source.
-_ROOTS = ("torch/extension.h", "torch/torch.h", "torch/script.h", "ATen/cuda/CUDAContext.h")
+_ROOTS = (
+    *("torch/extension.h", "torch/torch.h", "torch/script.h", "torch/serialize/tensor.h"),
+    *("ATen/AccumulateType.h", "ATen/OpMathType.h", "ATen/TensorIterator.h", "ATen/TensorMeta.h"),
+    *("ATen/cuda/CUDAContext.h", "ATen/cuda/CUDAApplyUtils.cuh", "ATen/cuda/DeviceUtils.cuh"),
+    *("ATen/native/cuda/KernelUtils.cuh", "c10/cuda/CUDAGuard.h"),
+)
 _OWN = re.compile(r"(?:torch|c10|caffe2|ATen)/(?!ops/(?!tensor\.h|from_blob\.h))")
 _INDEX = "index.json"
 
@@ -121,7 +126,8 @@ def _switched(name: str, text: str, pieces: list[Piece], first: int) -> str:
         if text[start:end].strip():
             line += text.count("\n", position, start)
             parts += [text[position:start], f"\n#ifdef {SWITCH}{number}\n#line {line}\n"]
-            parts += [text[start:end], "\n#endif\n"]
+            otherwise = pieces[number - first].otherwise
+            parts += [text[start:end], otherwise and f"\n#else\n{otherwise}", "\n#endif\n"]
             line += text.count("\n", start, end)
             position = end
     return "".join([*parts, text[position:], "\n"])
@@ -136,14 +142,14 @@ def _make_index(pieces: Mapping[str, list[Piece]], graph: Mapping[str, list[str]
         live = f"{LIVE} {header}"
         for piece in found:
             names, about = piece.names, piece.about
-            if piece.owner == "Tensor":
-                names = {f".{word}" for word in names}
-            elif types.classes.get(piece.owner, 0) & sees[header]:
-                names, about = set(), {piece.owner}
+            if types.classes.get(piece.owner, 0) & sees[header]:
+                # A method that its class always declares is named there, and so stays with it.
+                names, about = {f".{word.lstrip('~')}" for word in names}, {piece.owner}
             requires = {live if fact == LIVE else fact for fact in piece.requires}
             requires |= types.facts(about, header)
             gives = [f"{word} {at}" for word in sorted(piece.defines) for at in ("any", header)]
-            gives += [live] if piece.spans and (names or about) and not piece.forward else []
+            declares = piece.uses and piece.spans and (names or about) and not piece.forward
+            gives += [live] if declares or piece.include else []
             uses = " ".join(sorted(piece.uses))
             entry = header, sorted(names), sorted(requires), gives, uses, piece.include, piece.macro
             entries.append(Entry(*entry))

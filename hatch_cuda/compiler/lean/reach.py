@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
+from hatch_cuda.compiler.lean import outside
 from hatch_cuda.compiler.lean.index import OPERATORS, Index
 from hatch_cuda.compiler.lean.split import PYBIND11
 
@@ -48,6 +49,9 @@ class Reach:
             n for n in pending if all(r in named or r[-1] != ":" for r in entries[n].requires)
         ]
         pending += self.by_name[""]
+        pending += self._entries(
+            f"<{name}>" for name, asks in outside.BY_SOURCE.items() if any(map(asks.search, words))
+        )
         kept: set[int] = set()
         facts: set[str] = set()
         waiting: dict[str, set[int]] = defaultdict(set)
@@ -77,6 +81,8 @@ class Reach:
         entry, index = self.index.entries[number], self.index
         visible = index.sees[entry.header]
         if entry.include:
+            if entry.include.endswith("_native.h"):  # these include more than their list does
+                visible = _EVERYTHING
             # Its parameters are named like other operators, and it calls none. It takes a List by
             # reference, so whoever calls it has named that.
             wanted, facts = self._resolve({*self.words_of(entry.include)} - {"List"}, visible)
@@ -95,8 +101,8 @@ class Reach:
         wanted, facts = [], []
         pending = list(seen := set(words))
         while pending:
-            named, methods = self.meanings(word := pending.pop())
-            wanted += methods
+            named, anywhere = self.meanings(word := pending.pop())
+            wanted += anywhere
             for number in named:
                 if not visible >> (entry := entries[number]).header & 1:
                     continue
@@ -112,7 +118,7 @@ class Reach:
         return wanted, facts
 
     def _meanings(self, word: str) -> tuple[list[int], list[int]]:
-        """Return the entries that a word names, and the methods of Tensor that it may."""
+        """Return the entries that a word names, and those that count wherever they lie."""
         methods = self.by_name.get(word if word[0] == "." else f".{word}", [])
         if word[0] == ".":  # only a macro can stand for something else there
             named = self.by_name.get(word[1:], ())
@@ -121,7 +127,11 @@ class Reach:
             keys = fnmatch.filter(self.by_name, word)
         else:
             keys = [word, *(f"op {name}" for name in _operators(word))]
-        return [number for key in keys for number in self.by_name.get(key, ())], methods
+        headers = (f"<{name}>" for name, asks in outside.HEADERS.items() if asks.fullmatch(word))
+        return self._entries(keys), methods + self._entries(headers)
+
+    def _entries(self, keys: Iterable[str]) -> list[int]:
+        return [number for key in keys for number in self.by_name.get(key, ())]
 
 
 def _operators(word: str) -> Iterator[str]:

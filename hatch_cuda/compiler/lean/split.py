@@ -11,6 +11,7 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from hatch_cuda.compiler.lean import outside
 from hatch_cuda.compiler.lean.macros import Macro, expand, read_macro
 from hatch_cuda.compiler.lean.text import blank, words
 
@@ -18,6 +19,7 @@ PYBIND11 = "pybind11::"
 LIVE = "live"
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)(?:[^\n\\]|\\.)*", re.MULTILINE | re.DOTALL)
+_STATEMENT_PRAGMA = re.compile(r"\s*#\s*pragma\s+(?:GCC\s+)?(?:omp|unroll|ivdep)\b")
 _OPEN = re.compile(
     r"(inline\s+)?namespace\s*([\w:]*)\s*(?:[A-Z]\w*\s*)?\{|extern\s*\{"
     r"|[A-Z_]+_NAMESPACE_BEGIN\(([\w\s,]*)\)"
@@ -44,7 +46,19 @@ _DECLARATOR = re.compile(
     rf"{_QUALIFIED}(~?\w+)\s*@?\s*(?:\((?!\s*\*)|[=;{{\[])|\(\s*\*\s*(\w+)\s*\)"
 )
 _OPERATOR = re.compile(rf"{_QUALIFIED}\boperator\b\s*(?:\(\))?[^(]*({_PARENTHESES})?")
-_METHOD = re.compile(r"^  \w[^\n(){};]* (\w+)\([^\n]*\) const;$", re.MULTILINE)
+# In these headers, a class's plain methods have switches of their own.
+_BY_METHOD = ("c10/", "ATen/")
+_PLAIN_CLASS = re.compile(r"(?:class|struct)\s(?:(?!std::|py)[^{};()<])*\{")
+_MEMBER = re.compile(r"(?:[\s;\\\x01-\x03]|(?:public|protected|private)\s*:)*")
+_METHOD = re.compile(
+    r"\s*\w(?:[\w\s@&*]|::)*?[\s@&*](_*[a-z]\w*)\s*\((?!\s*[\w:]*\*\s*\w+\s*\)\s*\()"
+)
+_NOT_PLAIN = re.compile(r"\b(?:virtual|override|final|operator|friend|using|typedef|explicit)\b")
+# The standard library and pybind11 look for these, and are not read.
+_PROTOCOLS = re.compile(
+    r"c?r?(begin|end)|size|data|empty|swap|get|reset|reserve|clear|insert|emplace\w*|push_\w+"
+    r"|(try_|un)?lock\w*|(de)?allocate|min|max|what"
+)
 # Nearly every source calls these, and they have overloads for TorchScript's classes. No argument
 # suits both such an overload and another, so one that is missed is an error, not another result.
 _BY_ARGUMENT = ("toString", "device_of")
@@ -71,6 +85,8 @@ class Piece:
     alias: bool = False
     forward: bool = False
     include: str = ""
+    otherwise: str = ""
+    """What stands in its place when it is turned off."""
 
 
 class _Unreadable(ValueError):
@@ -82,32 +98,40 @@ def split(sources: Mapping[str, str]) -> dict[str, list[Piece]]:
     masked = {name: blank(source, literals=True) for name, source in sources.items()}
     directives = {name: list(_DIRECTIVE.finditer(text)) for name, text in masked.items()}
     macros = {m.name: m for found in directives.values() for d in found if (m := read_macro(d[0]))}
+    # A method may override one without saying so.
+    virtual = {
+        n for text in masked.values() for n in re.findall(r"virtual\s[^(;]*?(\w+)\s*\(", text)
+    }
     pieces = {}
     for name, text in masked.items():
         try:
-            pieces[name] = _split(name, text, directives[name], macros)
+            pieces[name] = _split(name, text, directives[name], macros, virtual)
         except _Unreadable:
             pieces[name] = [Piece([], words(text))]
     return pieces
 
 
 def _split(
-    name: str, masked: str, directives: list[re.Match[str]], shared: dict[str, Macro]
+    name: str,
+    masked: str,
+    directives: list[re.Match[str]],
+    shared: dict[str, Macro],
+    virtual: set[str],
 ) -> list[Piece]:
     pieces = [piece for match in directives if (piece := _directive(match))]
     code = _DIRECTIVE.sub(lambda m: _BRANCHES.get(m[1], " ").ljust(len(m[0])), masked)
     own = [(match.start(), read_macro(match[0])) for match in directives if match[1] == "define"]
-    holes = [match.span() for match in directives]
+    holes = [match.span() for match in directives if not _STATEMENT_PRAGMA.match(match[0])]
     for start, end, scopes in _declarations(code):
         text, spans = code[start:end], [(start, end)]
-        if re.match(r"class TORCH_API Tensor\b", text):
-            # Each of the thousand generated methods would bring its operator's header.
-            defined = set(re.findall(r" Tensor::(\w+)\(", code[end:]))
-            methods = [m for m in _METHOD.finditer(code, start, end) if m[1] in defined]
-            pieces += (Piece([m.span()], words(m[0]), {f".{m[1]}"}) for m in methods)
-            spans = _without((start, end), [m.span() for m in methods])
-            text = "".join(code[a:b] for a, b in spans)
         piece = _declaration(text, scopes)
+        if name.startswith(_BY_METHOD) and len(piece.defines) == 1:
+            methods = {at: word for at, word in _methods(code, start, end) if word not in virtual}
+            for (left, right), word in methods.items():
+                parts, uses = _without((left, right), holes), words(code[left:right])
+                pieces.append(Piece(parts, uses, {word}, owner=min(piece.defines)))
+            spans = _without((start, end), list(methods))
+            text = "".join(code[a:b] for a, b in spans)
         piece.spans = [part for span in spans for part in _without(span, holes)]
         # intrusive_ptr befriends one class of pybind11, which it declares by itself.
         piece.uses = words(text.replace("friend class pybind11::", ""))
@@ -117,6 +141,22 @@ def _split(
             expansion = expand(text, ChainMap(local, shared))
             pieces += _triggers(piece, f"{name}:{start}", expansion, scopes)
     return pieces
+
+
+def _methods(code: str, start: int, end: int) -> Iterator[tuple[tuple[int, int], str]]:
+    """Yield the place and name of each method that a class has the same layout without."""
+    if not (opened := _PLAIN_CLASS.match(code, start, end)):
+        return
+    position = opened.end()
+    while (found := _MEMBER.match(code, position)) and code[start := found.end()] != "}":
+        position = _end(code, start, member=True)
+        head = code[start:position].partition("{")[0]
+        if _MACRO_CALL.match(head) or _NOT_PLAIN.search(head):
+            continue
+        head = _DECORATION.sub(" ", head)
+        method = _METHOD.match(_fold_templates(head)[0] if "<" in head else head)
+        if method and method[1] not in opened[0].split() and not _PROTOCOLS.fullmatch(method[1]):
+            yield (start, position), method[1]
 
 
 def _triggers(call: Piece, label: str, expansion: str, scopes: list[str]) -> list[Piece]:
@@ -143,6 +183,11 @@ def _directive(match: re.Match[str]) -> Piece | None:
         return Piece([], uses, {macro.name}, macro=True)
     if re.search(r"include\s*<pybind11/", match[0]):
         return Piece([match.span()], set(), requires={PYBIND11})
+    if found := re.search(r"include\s*<([^>]+)>", match[0]):
+        if found[1] == outside.THRUST:
+            return Piece([match.span()], set(), {f"<{found[1]}>"}, otherwise=outside.WITHOUT_THRUST)
+        if found[1] in outside.HEADERS:
+            return Piece([match.span()], set(), {f"<{found[1]}>"})
     if found := re.search(r"include\s*<(ATen/ops/(\w+?)(_ops|_native)?\.h)>", match[0]):
         if found[2] in ("tensor", "from_blob"):  # written by hand, so split like any other
             return None
@@ -183,7 +228,7 @@ def _declarations(code: str) -> Iterator[tuple[int, int, list[str]]]:
         raise _Unreadable
 
 
-def _end(code: str, start: int) -> int:
+def _end(code: str, start: int, member: bool = False) -> int:
     call = _MACRO_CALL.match(code, start)
     depth = 0
     branches: list[int] = []
@@ -196,6 +241,8 @@ def _end(code: str, start: int) -> int:
             if depth < 0:
                 break
             if depth == 0 and (call or mark == "}"):
+                if member and mark == "}":
+                    return end
                 rest = code[end : end + 400]
                 if re.match(r"[ \t]*[\n}]|\Z", rest) and not re.match(r"\s*[;,{]", rest):
                     return end
