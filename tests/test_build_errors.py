@@ -15,7 +15,7 @@ from hatch_cuda.toolchain.lockfile import BUILT_IN
 def empty_cache(tmp_path):
     """These mistakes must be found before anything is downloaded."""
     yield {"HATCH_CUDA_CACHE": tmp_path / "cache", "HATCH_CUDA_OFFLINE": 1}
-    assert not (tmp_path / "cache").exists()
+    assert not list(tmp_path.glob("cache/*/*"))
 
 
 def python_with(tmp_path, **torch):

@@ -8,7 +8,7 @@ from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
-from hatch_cuda import console
+from hatch_cuda import cache, console
 from hatch_cuda.cli._options import add_folder, cuda_version
 from hatch_cuda.config.load import load_project, read_pyproject
 from hatch_cuda.config.sources import find_sources
@@ -73,6 +73,7 @@ def main(options: argparse.Namespace) -> int:
     check_platform(dataclasses.replace(settings, system_toolchain=False))
     project = load_project(options.folder)
     find_sources(project)  # a mistake there should show before gigabytes are downloaded
+    cache.hold(settings.cache)
     pythons = list(dict.fromkeys(options.python or [version_of(running_python())]))
     with reading_pyproject():
         metadata = read_pyproject(project.root).get("project", {})

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from hatch_cuda import console
+from hatch_cuda import cache, console
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, file_digest, locked
 from hatch_cuda.settings import Settings
@@ -77,6 +77,7 @@ def check_installable(lock: Lock, settings: Settings) -> None:
 def install(lock: Lock, settings: Settings) -> Path:
     """Return the folder that holds the lock's packages, installing them if need be."""
     check_hashes(lock)
+    cache.hold(settings.cache)
     prefix = prefix_of(lock, settings)
     if is_installed(prefix):
         return prefix
