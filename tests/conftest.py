@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import hypothesis
@@ -9,6 +10,9 @@ from hatch_cuda.runtime._gpus import find_gpus
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+# A background job ignores SIGINT, and the programs that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 GPUS = find_gpus().capabilities
 # One architecture. All tests share the user's cache, and so one toolchain.

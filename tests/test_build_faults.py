@@ -49,9 +49,7 @@ def share_toolchain(cache):
 
 def start(project, log):
     with log.open("w") as file:
-        # A test run in the background ignores SIGINT, and children would inherit that.
-        command = "env", "--default-signal=INT", *BUILD
-        return subprocess.Popen(command, cwd=project, stderr=file, start_new_session=True)
+        return subprocess.Popen(BUILD, cwd=project, stderr=file, start_new_session=True)
 
 
 def processes(session):
