@@ -6,6 +6,9 @@ from pathlib import Path
 
 from support import edit, run
 
+from hatch_cuda.matrix.pythons import get_python
+from hatch_cuda.settings import read_settings
+
 TOOLS = Path(sys.executable).parent
 
 
@@ -22,7 +25,8 @@ def borrowed_torch_venv(folder):
 
 def torch_venv(folder, torch, python):
     """Make a venv with another torch, which is a download of gigabytes the first time."""
-    run(TOOLS / "uv", "venv", "-q", "--python", python, folder)
+    base = get_python(python, read_settings()).executable
+    run(TOOLS / "uv", "venv", "-q", "--python", base, folder)
     numpy = "numpy<2" if torch.startswith("torch==2.1.") else "numpy"
     run(TOOLS / "uv", "pip", "install", "-q", "--python", folder, torch, numpy)
     return folder / "bin/python"
