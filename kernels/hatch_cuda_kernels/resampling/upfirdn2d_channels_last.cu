@@ -10,7 +10,10 @@ namespace kernels::resampling {
 namespace {
 
 #ifndef CL_BLOCKS
-#define CL_BLOCKS 6
+#define CL_BLOCKS 5
+#endif
+#ifndef AHEAD
+#define AHEAD 3
 #endif
 #ifndef CL_ROWS
 #define CL_ROWS 64
@@ -51,6 +54,9 @@ __global__ void __launch_bounds__(kThreads, Down == 1 ? CL_BLOCKS : 3)
   const auto fetch = [&] {
 #pragma unroll
     for (int a = 0; a < Down; ++a, ++in_row, from += in_pitch) {
+      if (AHEAD && unsigned(in_row + AHEAD) < unsigned(max(in_end, 0)) && unsigned(first) < unsigned(x.width)) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + AHEAD * in_pitch));
+      }
 #pragma unroll
       for (int m = 0; m < kAcross; ++m) {
         uint4 bits = {};

@@ -19,6 +19,9 @@ namespace {
 #ifndef DOWN12
 #define DOWN12 16
 #endif
+#ifndef SPLIT
+#define SPLIT 1
+#endif
 #ifndef WIDE
 #define WIDE 128
 #endif
@@ -82,7 +85,8 @@ __device__ __forceinline__ void stage(Vector<T>* tile, const T* plane, int heigh
   };
   const auto store_spare = [&](unsigned i, unsigned bits) {
     const unsigned row = i / max(Halo, 1), column = Columns * blockDim.x + i % max(Halo, 1);
-    if (int(i) < kSpare) reinterpret_cast<T*>(tile + Layout::start_of(column))[row] = from_bits<T>(bits);
+    T* to = reinterpret_cast<T*>(tile + Layout::start_of(column)) + row;
+    if (int(i) < kSpare) *to = from_bits<T>(bits);
   };
   unsigned spare[kEarly + 1];
 #pragma unroll
@@ -134,50 +138,63 @@ struct Correlation {
   float gain;
 };
 
-template <typename T, typename Y, typename X, bool Separable, int Rows>
-__global__ void __launch_bounds__(kMaxThreads)
-    planar_kernel(Images<const T> x, Images<T> y, Correlation c) {
-  using Layout = Tile<T, Y, X, Rows>;
+// In shared memory, with the gain.
+template <typename Y, typename X, bool Separable>
+struct alignas(16) Taps {
+  static constexpr int kCount = (Separable ? 2 : Y::kTaps) * X::kTaps;  // a thread brings each
+  // A blur comes as a matrix, but is mostly an outer product, which takes half the arithmetic.
+  static constexpr bool kMaySplit = SPLIT && !Separable && Y::kUp * Y::kDown * X::kUp * X::kDown == 1;
+
+  float matrix[Y::kTaps][X::kTaps];
+  float factors[2][Y::kTaps > X::kTaps ? Y::kTaps : X::kTaps];  // along x, along y
+
+  __device__ static float load(const Filter<float>& filter) {
+    const unsigned row = threadIdx.x / X::kTaps, column = threadIdx.x % X::kTaps;
+    if (threadIdx.x >= kCount) return 0;
+    return Separable ? filter.at(column) : filter.at(row, column);
+  }
+
+  // Synchronises the block, and tells whether a matrix was split into `factors`.
+  __device__ bool share(float tap, float gain) {
+    const unsigned row = threadIdx.x / X::kTaps, column = threadIdx.x % X::kTaps;
+    if (threadIdx.x < kCount) {
+      if constexpr (Separable) factors[row][column] = row == 0 ? tap : tap * gain;
+      else matrix[row][column] = tap * gain;
+    }
+    if constexpr (kMaySplit) {
+      bool fits = true;
+      if (threadIdx.x < kWarpSize) {
+        const float along_y = __shfl_sync(kFullWarp, tap, row * X::kTaps);
+        const float along_x = __shfl_sync(kFullWarp, tap, column) / __shfl_sync(kFullWarp, tap, 0);
+        fits = fabsf(tap - along_y * along_x) <= 0x1p-21f * fabsf(tap);
+        if (row == 0) factors[0][column] = along_x;
+        if (column == 0 && row < Y::kTaps) factors[1][row] = along_y * gain;
+      }
+      return __syncthreads_and(fits);
+    } else {
+      __syncthreads();
+      return false;
+    }
+  }
+};
+
+// Adds up a column of results, from the tile's `columns` under it.
+template <typename Layout, typename Y, typename X, bool Separable, typename T, typename Shared,
+          int Rows>
+__device__ __forceinline__ void walk(const Vector<T>* columns, const Shared& taps, int phase,
+                                     float (&sums)[Rows]) {
   constexpr int kAcross = X::kTaps / X::kUp;  // pixels under a result, along x
-  extern __shared__ uint4 shared[];
-  Vector<T>* tile = reinterpret_cast<Vector<T>*>(shared);
-  __shared__ alignas(16) float taps[Separable ? 2 : Y::kTaps][X::kTaps];
-
-  // Tiles start at a row whose first tap meets a pixel, which may be above the plane.
-  const int top = blockIdx.y * Rows - floor_mod(-c.pad_y, Y::kUp), left = blockIdx.x * blockDim.x;
-  const int results = min(int(blockDim.x), y.width - left);
-  const auto first_pixel = [&](int o) { return -floor_div(c.pad_x - o * X::kDown, X::kUp); };
-
-  const unsigned k = threadIdx.x;
-  float tap = 0;
-  if (k < sizeof(taps) / sizeof(float)) {
-    tap = Separable ? c.taps.at(k % X::kTaps) : c.taps.at(k / X::kTaps, k % X::kTaps);
-  }
-  // A tile that is expanded has fewer columns than threads.
-  stage<Layout, X::kDown, (X::kUp > 1 ? 0 : kAcross - X::kDown)>(
-      tile, x.image(blockIdx.z), x.height, x.width, (top * Y::kDown - c.pad_y) / Y::kUp,
-      first_pixel(left), Layout::width(ceil_div(results, X::kUp) * X::kUp));
-  if (k < sizeof(taps) / sizeof(float)) {
-    (&taps[0][0])[k] = Separable && k < X::kTaps ? tap : tap * c.gain;
-  }
-  __syncthreads();
-  if (threadIdx.x >= results) return;
-
-  const int o = left + threadIdx.x;
-  const int phase = X::kUp == 1 ? 0 : floor_mod(c.pad_x - o, X::kUp);
-  const Vector<T>* columns =
-      tile + (X::kUp == 1 ? threadIdx.x : first_pixel(o) - first_pixel(left)) * Layout::kPitch;
   float weights[Separable ? 1 : Y::kTaps][kAcross], along_y[Y::kTaps];
 #pragma unroll
   for (int ky = 0; ky < Y::kTaps; ++ky) {
-    if constexpr (Separable) along_y[ky] = taps[1][ky];
+    if constexpr (Separable) along_y[ky] = taps.factors[1][ky];
     if (Separable && ky > 0) continue;
 #pragma unroll
-    for (int m = 0; m < kAcross; ++m) weights[ky][m] = taps[ky][phase + m * X::kUp];
+    for (int m = 0; m < kAcross; ++m) {
+      weights[ky][m] = (Separable ? taps.factors[0] : taps.matrix[ky])[phase + m * X::kUp];
+    }
   }
 
-  T* to = y.image(blockIdx.z) + int64_t{top} * y.width + o;
-  float sums[Rows] = {};
 #pragma unroll
   for (int g = 0; g < Layout::kGroups; ++g) {
     Vector<T> group[kAcross];
@@ -205,6 +222,37 @@ __global__ void __launch_bounds__(kMaxThreads)
       }
     }
   }
+}
+
+template <typename T, typename Y, typename X, bool Separable, int Rows>
+__global__ void __launch_bounds__(kMaxThreads)
+    planar_kernel(Images<const T> x, Images<T> y, Correlation c) {
+  using Layout = Tile<T, Y, X, Rows>;
+  extern __shared__ uint4 shared[];
+  Vector<T>* tile = reinterpret_cast<Vector<T>*>(shared);
+  __shared__ Taps<Y, X, Separable> taps;
+
+  // Tiles start at a row whose first tap meets a pixel, which may be above the plane.
+  const int top = blockIdx.y * Rows - floor_mod(-c.pad_y, Y::kUp), left = blockIdx.x * blockDim.x;
+  const int results = min(int(blockDim.x), y.width - left);
+  const auto first_pixel = [&](int o) { return -floor_div(c.pad_x - o * X::kDown, X::kUp); };
+
+  const float tap = taps.load(c.taps);
+  // A tile that is expanded has fewer columns than threads.
+  stage<Layout, X::kDown, (X::kUp > 1 ? 0 : X::kTaps - X::kDown)>(
+      tile, x.image(blockIdx.z), x.height, x.width, (top * Y::kDown - c.pad_y) / Y::kUp,
+      first_pixel(left), Layout::width(ceil_div(results, X::kUp) * X::kUp));
+  const bool splits = taps.share(tap, c.gain);
+  if (threadIdx.x >= results) return;
+
+  const int o = left + threadIdx.x;
+  const int phase = X::kUp == 1 ? 0 : floor_mod(c.pad_x - o, X::kUp);
+  const Vector<T>* columns =
+      tile + (X::kUp == 1 ? threadIdx.x : first_pixel(o) - first_pixel(left)) * Layout::kPitch;
+  float sums[Rows] = {};
+  if (Separable || splits) walk<Layout, Y, X, true>(columns, taps, phase, sums);
+  else walk<Layout, Y, X, false>(columns, taps, phase, sums);
+  T* to = y.image(blockIdx.z) + int64_t{top} * y.width + o;
   for_each_row<Rows>(top, y.height, [&](int r, bool exists) {
     store_if(exists, below(to, r, y.width), round_to_bits<T>(sums[r]));
   });
@@ -216,7 +264,7 @@ bool launch(Images<const T> x, Images<T> y, const Resampling<float>& r, cudaStre
   if (Separable && !r.filter.separable) return false;
   using Layout = Tile<T, Y, X, Rows>;
   const auto bytes = [](int threads) { return 16 * Layout::start_of(Layout::width(threads) + 1); };
-  const bool whole_rows = y.width <= kMaxThreads && bytes(y.width + kWarpSize) <= 47 * 1024;
+  const bool whole_rows = y.width <= kMaxThreads && bytes(y.width + kWarpSize) <= 46 * 1024;
   const int most = whole_rows ? kMaxThreads : kThreads;
 
   const Resampling<float> reversed = r.transposed();

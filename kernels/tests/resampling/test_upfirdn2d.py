@@ -82,6 +82,8 @@ def test_random_settings(device, compare):
     [
         ((4, 4), (1, 1)),
         ((3, 2), (1, 1)),
+        ((4,), (1, 1)),
+        ((3,), (1, 1)),
         ((4, 4), (2, 2)),
         ((3,), (2, 2)),
         ((12,), (2, 2)),
@@ -101,6 +103,14 @@ def test_tiled_kernels(compare, dtype, taps, up):
         assert compare(x, *arguments).is_contiguous()
         y = compare(x.to(memory_format=torch.channels_last), *arguments)
         assert y.is_contiguous(memory_format=torch.channels_last)
+
+
+@pytest.mark.parametrize("corner", [0, 1e-30, 1, 1.001])
+def test_matrices_near_an_outer_product(device, compare, corner):
+    f = torch.outer(*torch.tensor([[1.0, 3, 3, 1], [1, -2, 0, 1]], device=device))
+    f[0, 0] = corner
+    for flip in False, True:
+        compare(torch.randn(1, 2, 40, 40, device=device), f, (1, 1), (1, 1), (1, 1, 2, 2), flip, 4)
 
 
 def test_views(device, compare):
