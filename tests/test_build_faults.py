@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 from mirror import mirror_fixture  # noqa: F401
-from support import append, copy_project, run
+from stand_ins import site_of, stand_in_torch, stand_in_venv
+from support import append, build, copy_project, python, run, unpack
 
 from hatch_cuda.settings import read_settings
 from hatch_cuda.toolchain.install import installed_packages
@@ -151,6 +152,19 @@ def test_eight_builds_on_one_cold_cache_download_once(real_mirror, expected, tmp
         assert [wheel.read_bytes() for wheel in project.glob("dist/*")] == [expected]
     packages = installed_packages(read_lock(BUILT_IN / "cuda-13.0.yml"))
     assert len(real_mirror.requests) == len(packages)
+
+
+def test_two_torches_share_one_cache(plain, tmp_path):
+    append(plain / "csrc/answer.h", "#include <torch/version.h>")
+    (plain / "csrc/answer.cu").write_text('#include "answer.h"\nint answer() { return MINOR; }\n')
+    user = stand_in_venv(tmp_path / "venv")
+    env = {"HATCH_CUDA_CACHE": share_toolchain(tmp_path / "cache"), "HATCH_CUDA_PYTHON": user}
+    for minor in 11, 10, 11:
+        stand_in_torch(site_of(user), f"2.{minor}.0")
+        (site_of(user) / "torch/include/torch/version.h").write_text(f"#define MINOR {minor}\n")
+        site = unpack(build(plain, env), tmp_path / "site")
+        code = "import plain._C as m; print(m.answer())"
+        assert python(code, site, {"HATCH_CUDA_MODE": "require"}, executable=user) == str(minor)
 
 
 def with_mounts(script, *arguments, **options):

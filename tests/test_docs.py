@@ -55,6 +55,12 @@ def test_every_variable_that_we_read_is_documented():
     assert used - set(re.findall(r"`(\w+)`", read(DOCS / "variables.md"))) == set()
 
 
+def test_fault_table_names_real_tests():
+    tests = "".join(read(file) for file in (ROOT / "tests").glob("test_*.py"))
+    named = re.findall(r"`(test_\w+)`", read(DOCS / "faults.md"))
+    assert named and [name for name in named if f"def {name}(" not in tests] == []
+
+
 def test_tutorial_shows_its_own_files():
     blocks = re.findall(r"(?s)```(?:toml|python|cuda)\n(.*?)```", read(DOCS / "tutorial.md"))
     files = [f for f in (DOCS / "tutorial").rglob("*") if f.suffix in (".toml", ".py", ".cu")]
