@@ -111,10 +111,10 @@ def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -
     for archs, names in by_archs.items():
         console.say(f"compiling {', '.join(names)}" + (f" for {archs}" if archs else ""))
     binaries = []
-    work = cache.work_folder(settings.cache)
+    work, objects = cache.work_folder(settings.cache), settings.cache / "objects"
     with locked(folder.with_name(f"{folder.name}.lock"), f"building {project.name}") as lock:
-        workspace.prepare(plan, folder, work / "objects")
-        if not (built := build_plan(plan, folder, work / "headers", settings, lock)):
+        workspace.prepare(plan, folder, objects if objects.is_dir() else work / "objects")
+        if not (built := build_plan(plan, folder, settings, lock)):
             raise diagnostics.explain(plan, project, target, folder)
         for library in plan.libraries:
             module = project.config.modules[library.module]

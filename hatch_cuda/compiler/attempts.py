@@ -10,8 +10,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hatch_cuda import console
+from hatch_cuda import cache, console
 from hatch_cuda.compiler import inputs, jobs
+from hatch_cuda.compiler.lean.outside import ADDRESS_TABLE
 from hatch_cuda.compiler.model import Plan, Unit
 from hatch_cuda.compiler.ninja_file import render_ninja
 from hatch_cuda.compiler.run import Failure, Log, run_ninja
@@ -30,11 +31,10 @@ class Built(NamedTuple):
     """Both are by output."""
 
 
-def build_plan(
-    plan: Plan, folder: Path, header_cache: Path, settings: Settings, lock: int | None
-) -> Built | None:
+def build_plan(plan: Plan, folder: Path, settings: Settings, lock: int | None) -> Built | None:
     """Build in a prepared folder. None means that it failed, and that build.log says why."""
-    survey = Survey(folder, header_cache if settings.lean_headers else None)
+    caches = [settings.cache / "headers", cache.work_folder(settings.cache) / "headers"]
+    survey = Survey(folder, caches if settings.lean_headers else ())
     return _Attempts(plan, survey, settings, lock).run()
 
 
@@ -46,7 +46,7 @@ class _Attempts:
         memo = self.folder / _NOT_LEAN
         self.not_lean = set(memo.read_bytes().decode("latin-1").split() if memo.exists() else ())
         self.lean = {
-            output: found.lean
+            output: (f"{found.key}+thrust" in self.not_lean and found.with_thrust) or found.lean
             for output, found in self.findings.items()
             if found.lean and found.key not in self.not_lean
         }
@@ -64,7 +64,7 @@ class _Attempts:
                 self.log.report(final)
                 return None
             self.log.set_aside(failures)
-            if not (failures or alone):
+            if not (failures or alone or self.restore_thrust()):
                 elves = {
                     lib.output: read_elf(self.folder / lib.output) for lib in self.plan.libraries
                 }
@@ -99,9 +99,24 @@ class _Attempts:
         # Only what the full headers do compile was the lean ones' fault.
         failed = {failure.output for failure in failures}
         if mended := {self.findings[out].key for out in self.given_up & found.keys() - failed}:
-            self.not_lean |= mended
-            write_if_changed(self.folder / _NOT_LEAN, "\n".join(sorted(self.not_lean)))
+            self.remember(mended)
         return found, failures
+
+    def remember(self, keys: set[str]) -> None:
+        self.not_lean |= keys
+        write_if_changed(self.folder / _NOT_LEAN, "\n".join(sorted(self.not_lean)))
+
+    def restore_thrust(self) -> bool:
+        """Give it back to units whose SASS may depend on it, and tell whether there are any."""
+        restored = False
+        for output, unit in self.lean.items():
+            found = self.findings[output]
+            if unit is not found.lean or not found.with_thrust:
+                continue
+            if ADDRESS_TABLE in (self.folder / output).read_bytes():
+                self.lean[output], restored = found.with_thrust, True
+                self.remember({f"{found.key}+thrust"})
+        return restored
 
     def is_heavy(self, unit: Unit) -> bool:
         return self.findings[unit.output].heavy and unit.output not in self.lean
@@ -116,6 +131,8 @@ class _Attempts:
     def environ(self, count: int) -> dict[str, str]:
         """Give spare jobs to nvcc for its architectures, by a way that changes no command."""
         environ = dict(self.plan.toolchain.environ)
+        if cache.work_folder(self.settings.cache) != self.settings.cache:
+            environ |= {"CCACHE_READONLY_DIRECT": "1", "CCACHE_NOSTATS": "1", "CCACHE_TEMPDIR": "."}
         cuda = sum(unit.language == "cuda" for unit in self.plan.units)
         threads = count // max(cuda, 1)
         if threads > 1 and any(len(library.archs) > 1 for library in self.plan.libraries):

@@ -4,10 +4,11 @@ import dataclasses
 import functools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from hatch_cuda.compiler.lean import outside
 from hatch_cuda.compiler.lean.index import API, SWITCH, load_index
 from hatch_cuda.compiler.lean.reach import Reach
 from hatch_cuda.compiler.lean.text import blank, includes, words
@@ -28,6 +29,8 @@ class Findings(NamedTuple):
     lean: Unit | None = None
     key: str = ""
     """Stands for all that decides whether the lean form compiles."""
+    with_thrust: Unit | None = None
+    """A second lean form, if the first leaves out Thrust."""
 
 
 class _File(NamedTuple):
@@ -45,40 +48,44 @@ class _Copies(NamedTuple):
 
 
 class Survey:
-    def __init__(self, folder: Path, header_cache: Path | None) -> None:
+    def __init__(self, folder: Path, header_caches: Sequence[Path]) -> None:
         """Without a cache for the copies of torch's headers, no unit is made lean."""
-        self.folder, self.header_cache = folder, header_cache
+        self.folder, self.header_caches = folder, header_caches
         self.read = functools.cache(self._read)
         self.exists = functools.cache(lambda name: (folder / name).is_file())
 
     def examine(self, unit: Unit) -> Findings:
         # Declared operators are built on the stable ABI, whose headers are small.
         library = unit.language != "c" and f"{_TORCH}/{API}" in unit.flags
-        files, uses_torch = self._scan(unit, into_torch=library and bool(self.header_cache))
+        files, uses_torch = self._scan(unit, into_torch=library and bool(self.header_caches))
         size = sum(file.size for name, file in files.items() if not name.startswith("torch/"))
         # What a macro includes is out of sight, and may ask what torch has declared.
         hidden = any(("", "") in file.includes for file in files.values())
-        if not (library and uses_torch and self.header_cache) or hidden:
+        if not (library and uses_torch and self.header_caches) or hidden:
             return Findings(size, library and (uses_torch or hidden))
         folder, _, reach = self.copies
         used = set().union(*(file.words for file in files.values()))
         if any(file.pastes for file in files.values()):
             used |= set(reach.pasted(used))
-        switches = f"{unit.output}.lean.h"
-        text = "".join(f"#define {SWITCH}{number}\n" for number in reach.kept(used))
-        write_if_changed(self.folder / switches, text)
+        if re.search(r"-rdc=true|-compress", " ".join(unit.flags)):  # no table can be seen then
+            used.add("thrust")
+        kept, switches = reach.kept(used), f"{unit.output}.lean.h"
+        write_if_changed(self.folder / switches, "".join(f"#define {SWITCH}{n}\n" for n in kept))
         at = unit.flags.index(_TORCH) - 1
         flags = (
             *("-include", switches, *unit.flags[:at]),
             *("-isystem", folder, "-isystem", f"{folder}/{API}", *unit.flags[at:]),
         )
         key = digest(flags, [file.digest for file in files.values()])
-        return Findings(size, True, dataclasses.replace(unit, flags=flags), key)
+        found = Findings(size, True, dataclasses.replace(unit, flags=flags), key)
+        thrust = [f"-D{SWITCH}{n}" for n in reach.by_name[f"<{outside.THRUST}>"] if n not in kept]
+        if thrust and unit.language == "cuda":
+            return found._replace(with_thrust=dataclasses.replace(unit, flags=(*flags, *thrust)))
+        return found
 
     @functools.cached_property
     def copies(self) -> _Copies:
-        assert self.header_cache
-        target, index = load_index(self.folder / _TORCH, self.header_cache)
+        target, index = load_index(self.folder / _TORCH, self.header_caches)
         name = f"torch/lean-{target.name}"
         link(self.folder / name, target)
         originals = {f"{_TORCH}/{header}" for header in index.headers}
@@ -121,6 +128,7 @@ class Survey:
         found = includes(blank(text, literals=False))
         code = re.sub(r"(?m)^[ \t]*#[ \t]*include.*", "", blank(text, literals=True))
         named = {"pybind11", "thrust", "cub"} & {header.partition("/")[0] for _, header in found}
+        named |= {"thrust"} if outside.DEVICE_VARIABLE.search(code) else set()
         return _File(len(text), words(code) | named, found, "##" in code, digest(text))
 
     def _operator_words(self, header: str) -> set[str]:

@@ -10,7 +10,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ _ROOTS = (
     *("torch/extension.h", "torch/torch.h", "torch/script.h", "torch/serialize/tensor.h"),
     *("ATen/AccumulateType.h", "ATen/OpMathType.h", "ATen/TensorIterator.h", "ATen/TensorMeta.h"),
     *("ATen/cuda/CUDAContext.h", "ATen/cuda/CUDAApplyUtils.cuh", "ATen/cuda/DeviceUtils.cuh"),
-    *("ATen/native/cuda/KernelUtils.cuh", "c10/cuda/CUDAGuard.h"),
+    *("ATen/native/cuda/KernelUtils.cuh", "ATen/Operators.h", "c10/cuda/CUDAGuard.h"),
 )
 _OWN = re.compile(r"(?:torch|c10|caffe2|ATen)/(?!ops/(?!tensor\.h|from_blob\.h))")
 _INDEX = "index.json"
@@ -54,14 +54,18 @@ class Index(NamedTuple):
     entries: list[Entry]
 
 
-def load_index(include: Path, cache: Path) -> tuple[Path, Index]:
-    """Return the folder in `cache` with the copies of the headers in `include`, and their index."""
+def load_index(include: Path, caches: Sequence[Path]) -> tuple[Path, Index]:
+    """Return a folder with the copies of the headers in `include`, and their index.
+
+    If none of the caches has it, it is made in the last.
+    """
     texts, graph = _read_headers(include)
     # By content, since people do patch torch's headers.
     code = [file_digest(file) for file in sorted(Path(__file__).parent.glob("*.py"))]
-    folder = cache / digest(code, texts)
-    if index := _read_index(folder):
-        return folder, index
+    key = digest(code, texts)
+    for cache in caches:
+        if index := _read_index(folder := cache / key):
+            return folder, index
     pieces = split(texts)
     index = _make_index(pieces, graph)
     cache.mkdir(parents=True, exist_ok=True)

@@ -35,8 +35,13 @@ HEADERS = {header: re.compile(pattern) for header, pattern in _WORDS.items()}
 # Only a source's own words count for these. torch uses them in templates that code for real
 # numbers never instantiates, and under macros that the source would have to define.
 THRUST = "thrust/complex.h"
+# Its unused variables have places in a table of addresses, so kernels that read that table would
+# have other offsets in their SASS without it. These words foretell that, and the object confirms.
+ADDRESS_TABLE = b".nv.constant4"
+_READS_TABLE = r"assert|CUDA_KERNEL_ASSERT\w*|printf|malloc|(sin|cos|tan|sincos)f?|curand\w*"
+DEVICE_VARIABLE = re.compile(r"__(?:device|managed|constant)__[^;(){}\n]*[;={]")
 BY_SOURCE = {
-    THRUST: re.compile(r"(?i)complex|thrust|^cub$"),
+    THRUST: re.compile(rf"(?i:complex|thrust)|^(cub|{_READS_TABLE})$"),
     "x86intrin.h": re.compile(
         r"^(_(mm|MM|_m\d|cvt|popcnt|[lt]zcnt|pdep|pext|bswap|rdtsc|bit_scan)|CPU_CAPABILITY)"
     ),
