@@ -9,6 +9,7 @@ from pathlib import Path
 from hatch_cuda.compiler.compat.replacements import replacement
 from hatch_cuda.compiler.model import Library, Plan
 from hatch_cuda.compiler.places import ServedModule, places
+from hatch_cuda.compiler.run import Failure
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import submodule_advice
 from hatch_cuda.errors import Error
@@ -21,7 +22,6 @@ _ERROR = re.compile(
 )
 _NOISE = re.compile(r"\bwarning\b[^:]{0,12}:|: note:|^\s")
 _PLACE = re.compile(r"(?<![\w/])(?:\./)?((?:src|dirs|files)/[^:(\n]+)[:(](\d+)")
-_KILLED = re.compile(r"Killed signal|(?m:^Killed)|signal 9\b|out of memory|memory exhausted")
 _NEEDS_NEWER_GPU = re.compile(r"#error|\.target sm_|\"(?:atomic\w+|__\w+)\"|\bwmma\b")
 _LITTLE_SPACE = 200 * 2**20
 _EXCERPT_LINES = 4
@@ -41,7 +41,8 @@ def explain(plan: Plan, project: Project, target: Target, folder: Path) -> Error
             if failed and failed[1] == unit.output:
                 what, culprit = f"cannot compile {unit.source}", library
     first = first_error(output)
-    cause, advice = _machine_fault(output, first, folder) or (
+    killed = bool(failed and Failure(failed[1], failed[0] + output).killed)
+    cause, advice = _machine_fault(output, first, folder, killed) or (
         _wrong_encoding(first, folder) or (first, _advice(first, project, culprit))
     )
     # A program's sources may lie anywhere, and a project's are known from its own folder.
@@ -85,7 +86,7 @@ def _with_real_paths(text: str, plan: Plan, absolute: bool) -> str:
     return re.sub(r"(?<![\w/.])(?:\./)?(src/|dirs/\d+|files/\d+(?:\.\w+)?)", real, text)
 
 
-def _machine_fault(output: str, error: str, folder: Path) -> tuple[str, str] | None:
+def _machine_fault(output: str, error: str, folder: Path, killed: bool) -> tuple[str, str] | None:
     """Return cause and next step if the source is not to blame."""
     # nvcc's tools often end without a word when they cannot write.
     silent = not _PLACE.search(error) and shutil.disk_usage(folder).free < _LITTLE_SPACE
@@ -94,10 +95,10 @@ def _machine_fault(output: str, error: str, folder: Path) -> tuple[str, str] | N
             f"the disk that holds {folder} is full.",
             "free some space, or set HATCH_CUDA_CACHE to a folder on another disk.",
         )
-    if _KILLED.search(output):
+    if killed:
         return (
-            "the compiler was killed, most likely because memory ran out.",
-            "run it again with MAX_JOBS=1, or with more memory: one file can take 5 GB.",
+            "the compiler was killed, also when it ran alone; most likely memory ran out.",
+            "give the build more memory or swap: one file can take 5 GB.",
         )
     return None
 

@@ -17,7 +17,7 @@ _STATUS = re.compile(r"\[(\d+)/(\d+)\] ")
 _FAILED = re.compile(r"FAILED: (?:\[code=\d+\] )?(\S+)")
 _KILLED = re.compile(
     r"\AFAILED: \[code=137\]|\A.*\n.*\n(?:ninja: .*\n)?\Z"  # by its status, or without a word
-    r"|^(?:Killed|\S+ (?:fatal )?error ?: .*(?:Killed signal|signal 9\b))"
+    r"|^(?:Killed|\S+ (?:fatal )?error *: .*(?:Killed signal|signal 9\b))"
     r"|^(?:\S+ )?(?:out of memory|virtual memory exhausted)",
     re.MULTILINE,
 )

@@ -1,0 +1,142 @@
+"""Jobs are sized to the cores and the memory, and a killed compiler is tried again alone."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stand_ins import own_cache
+from support import build_error, try_build
+
+from hatch_cuda.compiler.jobs import HEAVY, LIGHT, Limits, count_jobs, read_limits
+from hatch_cuda.compiler.run import Failure
+from hatch_cuda.settings import read_settings
+from hatch_cuda.toolchain.install import install
+from hatch_cuda.toolchain.lockfile import BUILT_IN, read_lock
+
+GB = 2**30
+GROUPS = "sys/fs/cgroup"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        pytest.param({}, (64, 200), id="no control groups"),
+        pytest.param(
+            {
+                "proc/self/cgroup": "0::/\n",
+                f"{GROUPS}/cpu.max": "150000 100000\n",
+                f"{GROUPS}/memory.max": f"{4 * GB}\n",
+                f"{GROUPS}/memory.stat": f"anon {GB}\nfile {2 * GB}\nanon_thp 0\n",
+            },
+            (2, 3),
+            id="container",
+        ),
+        pytest.param(
+            {
+                "proc/self/cgroup": "0::/slurm/job_7/step_0\n",
+                f"{GROUPS}/slurm/job_7/memory.high": f"{8 * GB}\n",
+                f"{GROUPS}/slurm/job_7/step_0/memory.max": "max\n",
+                f"{GROUPS}/slurm/job_7/step_0/cpu.max": "max 100000\n",
+            },
+            (64, 8),
+            id="a limit further up",
+        ),
+        pytest.param(
+            {
+                "proc/self/cgroup": "5:cpu,cpuacct:/job\n4:memory:/job\n1:name=systemd:/\n",
+                f"{GROUPS}/cpu,cpuacct/cpu.cfs_quota_us": "-1\n",
+                f"{GROUPS}/cpu,cpuacct/cpu.cfs_period_us": "100000\n",
+                f"{GROUPS}/cpu,cpuacct/job/cpu.cfs_quota_us": "400000\n",
+                f"{GROUPS}/cpu,cpuacct/job/cpu.cfs_period_us": "100000\n",
+                f"{GROUPS}/memory/memory.limit_in_bytes": "9223372036854771712\n",
+                f"{GROUPS}/memory/job/memory.limit_in_bytes": f"{6 * GB}\n",
+                f"{GROUPS}/memory/job/memory.stat": f"cache 5\ntotal_rss {2 * GB}\n",
+            },
+            (4, 4),
+            id="version 1",
+        ),
+    ],
+)
+def test_limits(tmp_path, monkeypatch, files, expected):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    for name, text in {"proc/meminfo": f"MemAvailable: {200 * 2**20} kB\n", **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    cores, memory = read_limits(tmp_path)
+    assert (cores, memory / GB) == expected
+
+
+def test_four_gigabytes_on_64_cores():
+    small = Limits(64, 4 * GB)
+    assert count_jobs(small, [HEAVY] * 10) == 1
+    assert count_jobs(small, [LIGHT] * 10) == 4
+    assert count_jobs(small, [LIGHT] * 9 + [HEAVY]) == 2
+
+
+@given(st.integers(1, 64), st.integers(-1, 99), st.lists(st.sampled_from([LIGHT, HEAVY])))
+def test_any_jobs_that_run_together_fit(cores, gigabytes, needs):
+    count = count_jobs(Limits(cores, gigabytes * GB), needs)
+    assert 1 <= count <= cores
+    assert count == 1 or sum(sorted(needs)[-count:]) <= max(0, gigabytes * GB)
+
+
+@pytest.mark.parametrize(
+    ("output", "killed"),
+    [
+        ("g++: fatal error: Killed signal terminated program cc1plus\n", True),
+        ("nvcc error   : '\"$CICC_PATH/cicc\"' died due to signal 9 (Kill signal)\n", True),
+        ("Killed\n", True),
+        ("cc1plus: out of memory allocating 65536 bytes\n", True),
+        ("", True),
+        ('src/a.cu(3): error: expected a ";"\n    fail("out of memory: Killed")\n', False),
+    ],
+)
+def test_a_kill_is_told_from_a_mistake(output, killed):
+    assert Failure("a.o", f"FAILED: [code=1] a.o\nthe command\n{output}").killed == killed
+
+
+# Stands in for the kernel's killer. It records how many jobs ninja was given.
+COMPILER = """\
+#!{python} -S
+import os, pathlib, sys
+record = pathlib.Path({record!r})
+if "src/csrc/answer.cpp" in sys.argv:
+    process = os.getpid()
+    while b"-v" not in (words := open(f"/proc/{{process}}/cmdline", "rb").read().split(b"\\0")):
+        process = open(f"/proc/{{process}}/stat").read().rpartition(")")[2].split()[1]
+    record.write_text(record.read_text() + words[2].decode() + "\\n")
+    if len(record.read_text().split()) <= {deaths}:
+        os.kill(os.getpid(), 9)
+os.execv({real!r}, [{real!r}, *sys.argv[1:]])
+"""
+
+
+def dying_compiler(folder, deaths):
+    prefix = install(read_lock(BUILT_IN / "cuda-13.0.yml"), read_settings())
+    record, script = folder / "record", folder / "g++"
+    record.touch()
+    real = shutil.which("x86_64-conda-linux-gnu-g++", path=prefix / "bin")
+    values = {"python": sys.executable, "record": str(record), "real": real, "deaths": deaths}
+    script.write_text(COMPILER.format(**values))
+    script.chmod(0o755)
+    env = {"HATCH_CUDA_TOOLCHAIN": "system", "CUDA_HOME": prefix, "CXX": script, "MAX_JOBS": 4}
+    return record, env | {"HATCH_CUDA_CACHE": own_cache(folder / "cache")}
+
+
+def test_a_killed_compiler_is_named_and_tried_again_alone(plain, tmp_path):
+    record, env = dying_compiler(tmp_path, deaths=1)
+    result = try_build(plain, env)
+    assert result.returncode == 0, result.stdout
+    assert re.search("was killed on answer.cpp, .* memory", result.stdout)
+    assert record.read_text().split() == ["-j4", "-j1"]
+
+
+def test_killed_again_it_is_an_error_about_memory(plain, tmp_path):
+    record, env = dying_compiler(tmp_path, deaths=9)
+    message = build_error(plain, env)
+    assert "csrc/answer.cpp" in message and "memory ran out" in message
+    assert len(record.read_text().split()) == 2
