@@ -1,0 +1,98 @@
+"""Build a project's modules with torch.utils.cpp_extension.load, and hatch-cuda's compilers.
+
+`load` is its quickest way: under setuptools, C++ files get Python's -O3 and -g besides.
+"""
+
+import json
+import os
+import shlex
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from measure import START, Cost, measure
+
+if TYPE_CHECKING:
+    from hatch_cuda.compiler.model import Plan
+    from hatch_cuda.config.model import Project
+
+_CALLS = "calls.json"
+
+
+def build(project: "Project", plan: "Plan", folder: Path, environ: dict[str, str]) -> Cost:
+    """The binaries appear in `folder / "built"`."""
+    from hatch_cuda.compiler import workspace
+    from hatch_cuda.compiler.ninja_program import find_ninja
+
+    workspace.prepare(plan, folder, folder / "unused")
+    calls = [_call(project, plan, name, folder) for name in project.config.modules]
+    (folder / _CALLS).write_text(json.dumps(calls))
+    tools = plan.toolchain
+    environ = environ | {
+        "CUDA_HOME": str((folder / tools.nvcc).parents[1]),
+        "CC": str(folder / tools.ccbin),
+        "CXX": str(folder / tools.ccbin),
+        "PATH": f"{find_ninja().parent}{os.pathsep}{environ['PATH']}",
+        "TORCH_NO_COMPILER_WRAPPER": "1",
+    }
+    return measure([sys.executable, Path(__file__).absolute()], folder, environ)
+
+
+def _call(project: "Project", plan: "Plan", name: str, folder: Path) -> dict[str, Any]:
+    from hatch_cuda.compiler.compat.overlay import implied_libraries
+    from hatch_cuda.compiler.compat.scan import read_code
+    from hatch_cuda.compiler.flags import CompileFlags, read_flags
+    from hatch_cuda.config.sources import find_sources
+
+    sources = find_sources(project)[name]
+    flags = read_flags(name, project.config.modules[name], project.root)
+    (library,) = (library for library in plan.libraries if library.module == name)
+    # Old sources would not compile as they are, so it gets the names that hatch-cuda restores.
+    prelude = next(word for word in library.units[0].flags if word.endswith("/prelude.h"))
+    (built := folder / "built" / name).mkdir(parents=True)
+
+    def words(own: CompileFlags, compiler: str) -> list[str]:
+        (macros := built / f"{compiler}.h").write_text("".join(f"{m}\n" for m in own.macros))
+        pairs: list[tuple[str, Path | str]] = [
+            *(("-I", path) for path in sources.include_dirs),
+            *own.include_dirs,
+            ("-isystem", (folder / prelude).parents[1]),
+            *(("-isystem", folder / path) for path in plan.toolchain.include_dirs),
+            *(("-include", file) for file in (macros, folder / prelude, *own.forced_includes)),
+        ]
+        return [*(f"{option} {shlex.quote(str(path))}" for option, path in pairs), *own.other]
+
+    libraries = implied_libraries(read_code(sources.files, sources.include_dirs))
+    return {
+        "name": name.rpartition(".")[2],
+        "sources": list(map(str, sources.files)),
+        "extra_cflags": words(flags.cxx, "cxx"),
+        "extra_cuda_cflags": words(flags.nvcc, "nvcc"),
+        "extra_ldflags": [
+            *(f"-L{folder / path}" for path in plan.toolchain.library_dirs),
+            *(f"{flag}{path or ''}" for flag, path in flags.link),
+            *(f"-l{library}" for library in libraries),
+        ],
+        "build_directory": str(built),
+        "with_cuda": True,
+        "is_python_module": False,
+    }
+
+
+def main() -> None:
+    from torch.utils.cpp_extension import load
+
+    calls = json.loads(Path(_CALLS).read_text())
+    # A program builds one module after another. Here they share the jobs, to the rival's gain.
+    jobs = int(os.environ["MAX_JOBS"])
+    at_once = max(1, min(len(calls), jobs * len(calls) // sum(len(c["sources"]) for c in calls)))
+    os.environ["MAX_JOBS"] = str(jobs // at_once)
+    print(START, time.process_time(), flush=True)  # the program imports torch in any case
+    with ThreadPoolExecutor(at_once) as pool:
+        list(pool.map(lambda call: load(**call), calls))
+
+
+if __name__ == "__main__":
+    main()
