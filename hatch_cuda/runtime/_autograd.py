@@ -66,7 +66,7 @@ def _function(op: Any, forward: Function, backward: Function) -> Function:
     members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
     function: Any = type(op.name().replace("::", "_"), (torch.autograd.Function,), members)
     # Function.apply spends microseconds on preparing for transforms, which seldom are active.
-    direct = super(torch.autograd.Function, function).apply  # type: ignore[misc]
+    direct = super(torch.autograd.Function, function).apply
     transformed = torch._C._are_functorch_transforms_active
     return lambda *args: function.apply(*args) if transformed() else direct(*args)
 

@@ -108,9 +108,10 @@ class Operator:
         # The schema promises new tensors, but a reference may return an argument or a view of it.
         seen = [value for value in every if isinstance(value, torch.Tensor)]
         results = list(result) if self._results > 1 else [result]
+        is_alias = torch._C._is_alias_of  # type: ignore[attr-defined]
         for index, value in enumerate(results):
             if isinstance(value, torch.Tensor):
-                if any(torch._C._is_alias_of(value, other) for other in seen):
+                if any(is_alias(value, other) for other in seen):
                     results[index] = value.clone()
                 seen.append(value)
         return tuple(results) if self._results > 1 else results[0]

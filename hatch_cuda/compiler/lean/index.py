@@ -71,6 +71,7 @@ def load_index(include: Path, caches: Sequence[Path]) -> tuple[Path, Index]:
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f"{folder.name}.partial-", dir=cache) as work:
         partial, sizes, first = Path(work, "headers"), {}, 0
+        partial.mkdir()
         for name, text in texts.items():
             (partial / name).parent.mkdir(parents=True, exist_ok=True)
             copy = _switched(name, text, pieces[name], first)

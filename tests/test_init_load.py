@@ -1,0 +1,140 @@
+"""`hatch-cuda init` on projects that call `cpp_extension.load`."""
+
+import shutil
+import sys
+
+import pytest
+from support import build, edit, run, unpack
+from test_init import init, kernel_sources, write
+
+from hatch_cuda.adopt.init.sites import find_sites
+from hatch_cuda.config.load import read_pyproject
+
+FILES = {
+    "requirements.txt": "torch==1.4\n",
+    "ops/__init__.py": "",
+    "ops/eager.py": """
+        import os
+        from torch.utils.cpp_extension import load
+
+        here = os.path.dirname(__file__)
+        flags = ["-O1"]
+        flags.append("-DLEVEL=2")
+        fused = load("fused", [f"{here}/csrc/answer.cpp", f"{here}/csrc/answer.cu"], flags)
+    """,
+    "ops/plugins.py": """
+        import importlib, os, shutil
+        import torch.utils.cpp_extension
+
+        def get(name, folder, **options):
+            build = torch.utils.cpp_extension._get_build_directory(name, False)
+            build = shutil.copytree(folder, f"{build}/copy", dirs_exist_ok=True)
+            sources = [f"{build}/answer.cpp", f"{build}/answer.cu"]
+            torch.utils.cpp_extension.load(name, sources, build_directory=build, **options)
+            return importlib.import_module(name)
+    """,
+    "ops/lazy.py": """
+        import os
+        from . import plugins
+
+        def plugin():
+            folder = os.path.join(os.path.dirname(__file__), "csrc")
+            return plugins.get("lazy_plugin", folder, extra_cuda_cflags=["--use_fast_math"])
+    """,
+    "train.py": """
+        import not_installed_anywhere
+        from torch.utils import cpp_extension
+
+        open("trained", "w")
+        train = cpp_extension.load("train", ["ops/csrc/answer.cpp", "ops/csrc/answer.cu"])
+        inline = cpp_extension.load_inline("inline", "int f();")
+        lost = cpp_extension.load("lost", not_installed_anywhere.sources)
+    """,
+} | kernel_sources("ops/csrc")
+
+
+@pytest.fixture(scope="module")
+def converted(tmp_path_factory):
+    root = write(tmp_path_factory.mktemp("init") / "paper", FILES)
+    return root, init(root)
+
+
+@pytest.fixture(scope="module")
+def site(converted, tmp_path_factory):
+    return unpack(build(converted[0]), tmp_path_factory.mktemp("site"))
+
+
+def test_eager_lazy_and_wrapped_calls_become_modules(converted):
+    root, output = converted
+    common = {"sources": ["ops/csrc/answer.cpp", "ops/csrc/answer.cu"], "replaces-load": True}
+    assert read_pyproject(root)["tool"]["cuda-kernels"]["modules"] == {
+        "fused": {**common, "cxx-flags": ["-O1", "-DLEVEL=2"]},
+        "lazy_plugin": {**common, "nvcc-flags": ["--use_fast_math"]},
+        "paper_kernels.train": common,  # `import train` is the script
+    }
+    assert "ops/lazy.py:7: lazy_plugin" in output
+    assert not (root / "trained").exists()
+
+
+def test_calls_that_cannot_be_converted_are_named(converted):
+    assert "train.py:7: inline has sources made at run time" in converted[1]
+    assert "train.py:8: this call was not evaluated (ModuleNotFoundError" in converted[1]
+    assert "requirements.txt did not go" in converted[1]
+
+
+def test_unedited_calls_get_the_installed_modules_unless_they_differ(converted, site, tmp_path):
+    root = shutil.copytree(converted[0], tmp_path / "paper")
+    shutil.copytree(root / "ops/csrc", root / "edited")
+    edit(root / "edited/answer.h", "42", "43")
+    code = f"""if True:
+        import site, torch, warnings
+        site.addsitedir({str(site)!r})
+        from torch.utils import cpp_extension
+        cpp_extension._jit_compile = lambda *_, **__: "compiled"
+        from ops import eager, lazy
+        print(eager.fused.answer(), lazy.plugin().answer())
+        for folder, level in ("edited", 2), ("ops/csrc", 3):
+            sources = [f"{{folder}}/answer.cpp", f"{{folder}}/answer.cu"]
+            print(cpp_extension.load("fused", sources, [f"-DLEVEL={{level}}"]))
+        print(cpp_extension.load("fused", ["another_project.cpp"]))
+    """
+    env = {"TORCH_EXTENSIONS_DIR": tmp_path / "extensions", "PYTHONUNBUFFERED": 1}
+    lines = run(sys.executable, "-c", code, cwd=root, env=env).stdout.splitlines()
+    results, warnings = ([t for t in lines if ("Warning" in t) is kind] for kind in (False, True))
+    assert results[-4:] == ["42 42", "compiled", "compiled", "compiled"]
+    assert warnings[-2].endswith("edited/answer.h has changed; install the project again")
+    assert "it defines ['LEVEL=3'], and pyproject.toml defined ['LEVEL=2']" in warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("code", "calls"),
+    [
+        ("try:\n import built\nexcept ImportError:\n x = load('a')", ["a"]),
+        ("if __name__ == '__main__':\n n = 'a'\n x = load(n)\n x.train()", ["a"]),
+        ("if 1 > 2:\n load('a')\nelse:\n load('b')", ["b"]),
+        ("for n in 'ab':\n print(1 / 0)\n load(n)", ["a", "b"]),
+        ("mods = {n: load(n) for n in 'ab'}", ["a", "b"]),
+        ("def f():\n global x\n if x is None:\n  x = load(N)\n return x\nN = 'a'", ["a"]),
+        ("def f(n='a'):\n return load(n)", ["a"]),
+        ("def f(n):\n return load(n)\ndef g(n):\n return f(n + 'b')\ng('a')\nf('c')", ["ab", "c"]),
+        ("class Net:\n def __init__(self, size):\n  self.x = load('a')\n  1 / 0", ["a"]),
+        ("def more(w):\n w.append('b')\nw = ['a']\nmore(w)\nload(''.join(w))", ["ab"]),
+        ("d = {}\nd['n'] = 'a'\nload(d['n'])", ["a"]),
+        ("import json\njson.load(None)", []),
+    ],
+)
+def test_a_call_is_cut_out_with_what_it_depends_on(tmp_path, code, calls):
+    line = "from torch.utils.cpp_extension import load"
+    (tmp_path / "a.py").write_text(f"{line}\n{code}\n")
+    made = []
+    for found in find_sites([tmp_path / "a.py"]):
+        exec(found.code.replace(line, ""), {"load": made.append})
+    assert made == calls
+
+
+def test_a_call_that_depends_on_an_object_and_a_file_that_is_not_python(tmp_path):
+    head = "from torch.utils.cpp_extension import load\n"
+    files = {"a.py": head + "def f(self):\n load(self.name)", "b.py": head + "print 'old'"}
+    a, b = find_sites(sorted(write(tmp_path, files).iterdir()))
+    assert (a.code, a.line, a.problem) == (None, 3, "its arguments depend on those of `f`")
+    assert b.code is None and "not valid Python" in b.problem
