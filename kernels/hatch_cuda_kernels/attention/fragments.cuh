@@ -23,6 +23,24 @@ __device__ __forceinline__ int lane_channel() { return threadIdx.x % 4 * 8; }
 __device__ constexpr int partner_step(int i) { return i % 2 + i / 2 * 8; }
 __device__ __forceinline__ int lane_partner(int i) { return threadIdx.x % 4 * 2 + partner_step(i); }
 
+__device__ __forceinline__ int warp_index() {
+  return __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);  // known to be uniform this way
+}
+
+// Logits are kept in base 2.
+constexpr float kLog2E = 1.4426950408889634f;
+
+__device__ __forceinline__ float power_of_two(float x) {
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
+// What the softmax's gradient needs to know of a query.
+struct alignas(8) Statistics {
+  float log_sum;  // in base 2
+  float mean;     // of the weights' gradients under the weights, which is <out, grad_out>
+};
+
 // [half][partner]
 using Pairs = float[2][4];
 
@@ -43,6 +61,14 @@ __device__ __forceinline__ void load_words(uint32_t (&words)[Words], const void*
     const uint4 part = __ldg(static_cast<const uint4*>(from) + i / 4);
     words[i] = part.x, words[i + 1] = part.y, words[i + 2] = part.z, words[i + 3] = part.w;
   }
+}
+
+// The compiler would split a plain store of these 16 bytes in four.
+template <typename T>
+__device__ __forceinline__ void store_words(T* to, const Vector<T>& vector) {
+  uint4 words;
+  memcpy(&words, &vector, sizeof(words));
+  __stwb(reinterpret_cast<uint4*>(to), words);
 }
 
 template <typename T>
@@ -153,7 +179,29 @@ __device__ __forceinline__ uint32_t transpose(uint32_t word) {
   return word;
 }
 
-// sums[own] += weights[own, partner] * partner, for 16-bit types.
+// Arranges tokens for accumulate().
+template <typename T, int Groups>
+__device__ __forceinline__ Tokens<T, Groups> summand(Tokens<T, Groups> tokens) {
+  UNROLL for (int i = 0; i < 2 * Groups; ++i) {
+    UNROLL for (uint32_t& word : tokens.words[i / 2][i % 2]) word = transpose(word);
+  }
+  return tokens;
+}
+
+// sums[own] += weights[own, partner] * partner, for 16-bit types. `a` holds the rounded weights:
+// the first two partners of each half, and then the others.
+template <typename T, int Groups>
+__device__ __forceinline__ void accumulate(Sums<Groups>& sums, const uint32_t (&a)[4],
+                                           const Tokens<T, Groups>& partners) {
+  UNROLL for (int group = 0; group < Groups; ++group) {
+    auto& c = sums[group];
+    const auto& b = partners.words[group];
+    UNROLL for (int n = 0; n < 4; ++n) {
+      mma<T>({c[0][2 * n], c[0][2 * n + 1], c[1][2 * n], c[1][2 * n + 1]}, a, b[0][n], b[1][n]);
+    }
+  }
+}
+
 template <typename T, int Groups>
 __device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weights,
                                            const Tokens<T, Groups>& partners) {
@@ -161,14 +209,7 @@ __device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weig
   UNROLL for (int i = 0; i < 4; ++i) {
     a[i] = pack<T>(weights[i % 2][i / 2 * 2], weights[i % 2][i / 2 * 2 + 1]);
   }
-  UNROLL for (int group = 0; group < Groups; ++group) {
-    auto& c = sums[group];
-    const auto& b = partners.words[group];
-    UNROLL for (int n = 0; n < 4; ++n) {
-      mma<T>({c[0][2 * n], c[0][2 * n + 1], c[1][2 * n], c[1][2 * n + 1]}, a, transpose(b[0][n]),
-             transpose(b[1][n]));
-    }
-  }
+  accumulate(sums, a, partners);
 }
 
 // fp32 has no transposing instruction, so the summed side is loaded in another pattern: of each of
@@ -179,17 +220,25 @@ struct TransposedTokens {
 };
 
 template <int Groups>
+__device__ __forceinline__ TransposedTokens<Groups> summand(TransposedTokens<Groups> tokens) {
+  return tokens;
+}
+
+// Tensor cores truncate as they add, which would bias a long sum. So each row's terms are summed
+// apart, and then added with rounding.
+template <int Groups>
 __device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weights,
                                            const TransposedTokens<Groups>& partners) {
-  UNROLL for (int k = 0; k < 4; k += 2) {
-    uint32_t a[4];
-    UNROLL for (int i = 0; i < 4; ++i) a[i] = __float_as_uint(weights[i % 2][k + i / 2]);
-    UNROLL for (int group = 0; group < Groups; ++group) {
-      auto& c = sums[group];
-      const auto& b = partners.words[group];
-      UNROLL for (int n = 0; n < 4; ++n) {
-        mma<float>({c[0][n], c[0][n + 4], c[1][n], c[1][n + 4]}, a, b[k][n], b[k + 1][n]);
+  UNROLL for (int group = 0; group < Groups; ++group) {
+    const auto& b = partners.words[group];
+    UNROLL for (int n = 0; n < 4; ++n) {
+      float c[4] = {};
+      UNROLL for (int k = 0; k < 4; k += 2) {
+        uint32_t a[4];
+        UNROLL for (int i = 0; i < 4; ++i) a[i] = __float_as_uint(weights[i % 2][k + i / 2]);
+        mma<float>({c[0], c[1], c[2], c[3]}, a, b[k][n], b[k + 1][n]);
       }
+      UNROLL for (int i = 0; i < 4; ++i) sums[group][i / 2][n + i % 2 * 4] += c[i];
     }
   }
 }

@@ -6,7 +6,8 @@
 // Numerics: logits, softmax and sums in fp32; weights are rounded to the tensors' type for the
 //           second product. Results repeat exactly. A non-finite value or gradient reaches all
 //           tokens of the tiles that read it, since masked pairs multiply it by zero.
-// Speed:    bound by instruction issue in two dimensions, and by memory for short 1-D windows.
+// Speed:    bound by instruction issue and the wait for rows in two dimensions, and by memory for
+//           short 1-D windows.
 #include <cfloat>
 
 #include "bias.cuh"
@@ -14,20 +15,15 @@
 namespace kernels::attention::tiled {
 namespace {
 
-// Logits are kept in base 2.
-constexpr float kLog2E = 1.4426950408889634f;
 // How far a logit may exceed the shift before the sums are rescaled. 2^8 is safe in fp16.
 constexpr float kHeadroom = 8;
 
-__device__ __forceinline__ float power_of_two(float x) {
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-}
-
 template <typename T, int Groups>
-__global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Schedule schedule) {
+__global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
+    forward_kernel(Forward<T> args, Schedule schedule) {
+  constexpr bool kAhead = kLoadsAhead<T, Groups>;
   const Problem& problem = args.problem;
-  const Block block(problem, Side::kQuery);
+  const Block block(problem, schedule);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
     const auto queries = tile.load<Groups>(args.query, problem.dim);
@@ -37,12 +33,13 @@ __global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Sche
       Strip<Side::kQuery> strip(problem, tile, x);
       Reader<T, Groups> keys(args.key, problem.dim, strip);
       SummandReader<T, Groups> values(args.value, problem.dim, strip);
+      if (kAhead) keys.load(), values.load();
 #pragma unroll 1
       do {
-        const auto key = keys.next();
-        const auto value = values.next();
+        if (!kAhead) keys.load(), values.load();
         Pairs weights;
-        dot(weights, queries, key);
+        dot(weights, queries, keys.row);
+        if (kAhead && strip.continues()) keys.load();
         bias.apply(weights, args.scale * kLog2E, strip);
         float top[2];
         UNROLL for (int half = 0; half < 2; ++half) {
@@ -62,6 +59,8 @@ __global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Sche
             total[half] += weights[half][i] = power_of_two(weights[half][i] - shift[half]);
           }
         }
+        const auto value = summand(values.row);
+        if (kAhead && strip.continues()) values.load();
         accumulate(out, weights, value);
       } while (strip.advance());
     }
@@ -70,24 +69,19 @@ __global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Sche
       const float sum = warp_sum<4>(total[half]);
       inverse[half] = __fdividef(1, sum);
       if (tile.inside[half] && lane_channel() == 0) {
-        args.log_sum[problem.index(tile.tokens[half])] = (shift[half] + __log2f(sum)) * (1 / kLog2E);
+        args.log_sum[problem.index(tile.tokens[half])] =
+            (shift[half] + __log2f(sum)) * (1 / kLog2E);
       }
     }
     tile.store(args.out, problem.dim, out, inverse);
   });
 }
 
-// What the softmax's gradient needs to know of a query.
-struct alignas(8) Statistics {
-  float log_sum;  // in base 2
-  float mean;     // of the weights' gradients under the weights, which is <out, grad_out>
-};
-
 template <typename T, int Groups>
 __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, Side::kQuery);
-  const BiasGradient grad_bias(problem, args.bias_parts);
+  const Block block(problem, schedule);
+  const BiasGradient grad_bias(problem, args.grad_bias.parts);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
     const auto queries = tile.load<Groups>(args.query, problem.dim);
@@ -116,10 +110,11 @@ __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Sch
       Reader<T, Groups> values(args.value, problem.dim, strip);
 #pragma unroll 1
       do {
-        const auto key = keys.next();
+        keys.load(), values.load();
+        const auto key = keys.take_summand();
         Pairs logits, grad_logits;
-        dot(logits, queries, key.factor);
-        dot(grad_logits, grads, values.next());
+        dot(logits, queries, keys.row);
+        dot(grad_logits, grads, values.row);
         bias.apply(logits, args.scale * kLog2E, strip);
         UNROLL for (int half = 0; half < 2; ++half) {
           UNROLL for (int i = 0; i < 4; ++i) {
@@ -127,19 +122,25 @@ __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Sch
                                    (grad_logits[half][i] - own[half].mean);
           }
         }
-        accumulate(grad_query, grad_logits, key.summand);
-        if (args.bias_parts) grad_bias.add(grad_logits, strip);
+        accumulate(grad_query, grad_logits, key);
+        if (args.grad_bias.parts) grad_bias.add(grad_logits, strip);
       } while (strip.advance());
     }
     tile.store(args.grad_query, problem.dim, grad_query, {args.scale, args.scale});
   });
-  if (args.bias_parts) grad_bias.write(problem, block, args.bias_parts);
+  if (args.grad_bias.parts) grad_bias.write(problem, block, args.grad_bias.parts);
 }
 
 template <typename T, int Groups>
-__global__ void __launch_bounds__(kThreads) keys_kernel(Backward<T> args, Schedule schedule) {
+__global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 4, 0))
+    keys_kernel(Backward<T> args, Schedule schedule) {
+  constexpr bool kAhead = kLoadsAhead<T, Groups>;
+  args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, Side::kKey);
+  const Block block(problem, schedule);
+  const int64_t image = problem.y.length * problem.x.length;
+  const View<const float2> scratch = {reinterpret_cast<const float2*>(args.scratch),
+                                      problem.heads * image, image, problem.x.length, 1};
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kKey>(problem, schedule, block, [&](const Tile<Side::kKey>& tile) {
     const auto keys = tile.load<Groups>(args.key, problem.dim);
@@ -150,22 +151,24 @@ __global__ void __launch_bounds__(kThreads) keys_kernel(Backward<T> args, Schedu
       DoubleReader<T, Groups> queries(args.query, problem.dim, strip);
       DoubleReader<T, Groups> grads(args.grad_out, problem.dim, strip);
       Cursor<float2> statistics[4];
-      UNROLL for (int i = 0; i < 4; ++i) {
-        statistics[i].at = reinterpret_cast<const float2*>(args.scratch) +
-                           problem.index(strip.partner(lane_partner(i)));
-      }
-#pragma unroll 1
-      do {
-        const auto query = queries.next();
-        const auto grad = grads.next();
-        Statistics partners[4];
+      UNROLL for (int i = 0; i < 4; ++i) statistics[i].at = scratch[strip.partner(lane_partner(i))];
+      Statistics partners[4];
+      const auto load_statistics = [&] {
         UNROLL for (int i = 0; i < 4; ++i) {
-          const float2 both = __ldg(statistics[i].next(problem.x.length));
+          const float2 both = __ldg(statistics[i].next(scratch.y));
           partners[i] = {both.x, both.y};
         }
+      };
+      if (kAhead) queries.load(), grads.load(), load_statistics();
+#pragma unroll 1
+      do {
+        if (!kAhead) queries.load(), grads.load(), load_statistics();
+        const auto query = queries.take_summand();
+        const auto grad = grads.take_summand();
         Pairs weights, grad_logits;
-        dot(weights, keys, query.factor);
-        dot(grad_logits, values, grad.factor);
+        dot(weights, keys, queries.row);
+        dot(grad_logits, values, grads.row);
+        if (kAhead && strip.continues()) queries.load(), grads.load();
         bias.apply(weights, args.scale * kLog2E, strip);
         UNROLL for (int half = 0; half < 2; ++half) {
           UNROLL for (int i = 0; i < 4; ++i) {
@@ -173,8 +176,9 @@ __global__ void __launch_bounds__(kThreads) keys_kernel(Backward<T> args, Schedu
             grad_logits[half][i] = weights[half][i] * (grad_logits[half][i] - partners[i].mean);
           }
         }
-        accumulate(grad_value, weights, grad.summand);
-        accumulate(grad_key, grad_logits, query.summand);
+        if (kAhead && strip.continues()) load_statistics();
+        accumulate(grad_value, weights, grad);
+        accumulate(grad_key, grad_logits, query);
       } while (strip.advance());
     }
     tile.store(args.grad_key, problem.dim, grad_key, {args.scale, args.scale});

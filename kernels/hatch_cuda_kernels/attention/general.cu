@@ -114,6 +114,7 @@ __global__ void scores_kernel(Scores<T> args) {
 
 template <typename T, Side Own>
 __global__ void mix_kernel(Mix<T> args) {
+  if constexpr (Own == Side::kKey) args.grad_bias.sum();
   for_each_token(args.problem, [&](const Token& own) {
     sum_partners<Own>(args.problem, own, args.source, args.out,
                       [&](const Token& query, const Token& key) {
@@ -144,6 +145,7 @@ __global__ void forward_kernel(Forward<T> args) {
 
 template <typename T, Side Own>
 __global__ void backward_kernel(Backward<T> args) {
+  if constexpr (Own == Side::kKey) args.grad_bias.sum();
   const Problem& problem = args.problem;
   const auto scaled = [&](const Token& query, const Token& key) {
     return args.scale * grad_logit(args, query, key);
@@ -174,7 +176,7 @@ __global__ void bias_kernel(Args args) {
   for (int64_t i = blockIdx.x * kWarps + threadIdx.x / kWarpSize; i < size; i += step) {
     const int head = i / problem.bias_entries(), entry = i % problem.bias_entries();
     const int down = entry / x.offsets() - y.window + 1, right = entry % x.offsets() - x.window + 1;
-    std::remove_pointer_t<decltype(args.bias_parts)> sum = 0;
+    std::remove_pointer_t<decltype(args.grad_bias.parts)> sum = 0;
     for (int64_t row = blockIdx.y; row < problem.batch * y.length; row += gridDim.y) {
       Token query = {row / y.length, head, int(row % y.length), 0};
       if (!y.partners<Side::kQuery>(query.y).holds(query.y + down)) continue;
@@ -186,32 +188,8 @@ __global__ void bias_kernel(Args args) {
       }
       sum += row_sum;
     }
-    if (lane() == 0) args.bias_parts[blockIdx.y * size + i] = sum;
+    if (lane() == 0) args.grad_bias.parts[blockIdx.y * size + i] = sum;
   }
-}
-
-// A block sums 8 adjacent entries, which fill a sector.
-constexpr int kSumWidth = 8, kSumDepth = 128;
-
-template <typename T>
-__global__ void __launch_bounds__(kSumWidth* kSumDepth)
-    sum_kernel(const Acc<T>* parts, int count, int64_t size, T* out) {
-  __shared__ Acc<T> sums[kSumWidth][kSumDepth + 4];
-  const int column = threadIdx.x % kSumWidth, row = threadIdx.x / kSumWidth;
-  const int64_t first = int64_t{blockIdx.x} * kSumWidth;
-  Acc<T> sum = 0;
-  if (first + column < size) {
-#pragma unroll 8
-    for (int i = row; i < count; i += kSumDepth) sum += parts[i * size + first + column];
-  }
-  sums[column][row] = sum;
-  __syncthreads();
-  const int warp = threadIdx.x / kWarpSize;
-  if (warp >= kSumWidth || first + warp >= size) return;
-  sum = 0;
-  for (int i = lane(); i < kSumDepth; i += kWarpSize) sum += sums[warp][i];
-  sum = warp_sum(sum);
-  if (lane() == 0) out[first + warp] = static_cast<T>(sum);
 }
 
 unsigned blocks_for(int64_t warps) { return std::min<int64_t>(ceil_div(warps, kWarps), 1 << 20); }
@@ -224,7 +202,7 @@ void launch(void (*kernel)(Args), const Args& args, cudaStream_t stream) {
 template <typename Args>
 void launch_bias(const Args& args, cudaStream_t stream) {
   const Problem& problem = args.problem;
-  if (!args.bias_parts) return;
+  if (!args.grad_bias.parts) return;
   const dim3 blocks(blocks_for(int64_t{problem.heads} * problem.bias_entries()),
                     bias_parts(problem));
   bias_kernel<<<blocks, kWarps * kWarpSize, 0, stream>>>(args);
@@ -245,7 +223,7 @@ template <typename T>
 void mix(const Mix<T>& args, Side own, cudaStream_t stream) {
   launch(own == Side::kQuery ? mix_kernel<T, Side::kQuery> : mix_kernel<T, Side::kKey>, args,
          stream);
-  launch_bias(args, stream);
+  if (own == Side::kQuery) launch_bias(args, stream);
 }
 
 template <typename T>
@@ -256,22 +234,15 @@ void forward(const Forward<T>& args, cudaStream_t stream) {
 template <typename T>
 void backward(const Backward<T>& args, cudaStream_t stream) {
   launch(backward_kernel<T, Side::kQuery>, args, stream);
-  launch(backward_kernel<T, Side::kKey>, args, stream);
   launch_bias(args, stream);
-}
-
-template <typename T>
-void sum_parts(const Acc<T>* parts, int count, int64_t size, T* out, cudaStream_t stream) {
-  sum_kernel<<<ceil_div(size, kSumWidth), kSumWidth * kSumDepth, 0, stream>>>(parts, count, size,
-                                                                              out);
+  launch(backward_kernel<T, Side::kKey>, args, stream);
 }
 
 #define INSTANTIATE(T)                                      \
   template void scores(const Scores<T>&, cudaStream_t);     \
   template void mix(const Mix<T>&, Side, cudaStream_t);     \
   template void forward(const Forward<T>&, cudaStream_t);   \
-  template void backward(const Backward<T>&, cudaStream_t); \
-  template void sum_parts(const Acc<T>*, int, int64_t, T*, cudaStream_t);
+  template void backward(const Backward<T>&, cudaStream_t);
 INSTANTIATE(__half)
 INSTANTIATE(__nv_bfloat16)
 INSTANTIATE(float)

@@ -1,4 +1,4 @@
-// The declared operators: checks, allocation, and the choice between tensor core and general kernels.
+// The declared operators: checks, allocation, and the choice among the kernels.
 #include <hatch_cuda/ops.h>
 
 #include <algorithm>
@@ -117,23 +117,37 @@ class Layout {
   bool heads_last_;
 };
 
-// One pass over a problem: on tensor cores if they can do it, else with the general kernels.
+// One pass over a problem, with the fastest kernels that can do it.
 template <typename T>
 class Pass {
  public:
-  Pass(const Problem& problem, Staging staging) : problem_(problem) {
-    if (problem.tokens() > 0) schedule_ = tiled::schedule(problem, sizeof(T), staging);
+  Pass(const Problem& problem, Staging staging, Order order) : problem_(problem) {
+    if (problem.tokens() > 0) schedule_ = tiled::schedule(problem, sizeof(T), staging, order);
+  }
+
+  // The queries' side of the fused operator, which has staged kernels too.
+  static Pass fused(const Problem& problem, Staging staging, Order order) {
+    Pass pass(problem, staging, order);
+    if (sizeof(T) == 2 && pass.schedule_) {
+      pass.plan_ = staged::plan(problem, staging == Staging::kBiasGradient, order);
+    }
+    return pass;
   }
 
   int bias_parts() const {
+    if (plan_) return plan_->parts;
     return schedule_ ? schedule_->blocks_per_head : general::bias_parts(problem_);
   }
 
-  // `on_tiles` must be generic, since it does not exist for fp64.
-  template <typename Args, typename Tiled, typename General>
-  void run(const Args& args, Tiled on_tiles, General otherwise) const {
+  // `fast` must be generic, since its kernels do not exist for every dtype. It gets a schedule, or
+  // from a fused pass perhaps a plan.
+  template <bool Fused = false, typename Args, typename Fast, typename General>
+  void run(const Args& args, Fast fast, General otherwise) const {
+    if constexpr (Fused && sizeof(T) == 2) {
+      if (plan_) return fast(args, *plan_);
+    }
     if constexpr (sizeof(T) <= 4) {
-      if (schedule_) return on_tiles(args, *schedule_);
+      if (schedule_) return fast(args, *schedule_);
     }
     if (problem_.tokens() > 0) otherwise(args);
   }
@@ -141,13 +155,14 @@ class Pass {
  private:
   Problem problem_;
   std::optional<tiled::Schedule> schedule_;
+  std::optional<staged::Plan> plan_;
 };
 
 template <typename T>
 void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
-            const std::optional<Tensor>& bias, const Tensor& out) {
+            const std::optional<Tensor>& bias, const Tensor& out, Order order) {
   const cudaStream_t stream = current_stream(out);
-  Pass<T>(layout.problem, Staging::kScores)
+  Pass<T>(layout.problem, Staging::kScores, order)
       .run(
           Scores<T>{layout.problem, layout.view<const T>(queries), layout.view<const T>(keys),
                     data<const T>(bias), data<T>(out)},
@@ -155,34 +170,39 @@ void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
           [&](auto& args) { general::scores(args, stream); });
 }
 
-// Calls `body(pass, parts)`, and sums the parts that it writes into `grad_bias`. If that is empty,
-// `parts` is null.
+Staging staging_for(const Tensor& grad_bias) {
+  return grad_bias.numel() ? Staging::kBiasGradient : Staging::kNothing;
+}
+
+// Calls `body` with room for the parts of `grad_bias` that `pass` writes. It is empty if unwanted.
 template <typename T, typename Body>
-void with_bias_gradient(const Problem& problem, const Tensor& grad_bias, Body body) {
+void with_bias_parts(const Pass<T>& pass, const Tensor& grad_bias, Body body) {
   const int64_t size = grad_bias.numel();
-  const Pass<T> pass(problem, size ? Staging::kBiasGradient : Staging::kNothing);
-  if (size == 0) return body(pass, nullptr);
-  const Tensor parts = empty(grad_bias, {pass.bias_parts(), size}, dtype_of<Acc<T>>());
-  body(pass, data<Acc<T>>(parts));
-  general::sum_parts(data<const Acc<T>>(parts), pass.bias_parts(), size, data<T>(grad_bias),
-                     current_stream(grad_bias));
+  if (size == 0) return body(BiasParts<T>{});
+  const int count = pass.bias_parts();
+  if (count == 0) {  // an empty batch, for which no kernel runs
+    check_cuda(cudaMemsetAsync(data<T>(grad_bias), 0, size * sizeof(T), current_stream(grad_bias)));
+  }
+  const Tensor parts = empty(grad_bias, {count, size}, dtype_of<Acc<T>>());
+  body(BiasParts<T>{data<Acc<T>>(parts), count, size, data<T>(grad_bias)});
 }
 
 template <typename T>
 void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
-         const Tensor& out, const Pass<T>& pass, Acc<T>* bias_parts = nullptr) {
+         const Tensor& out, const Pass<T>& pass, const BiasParts<T>& grad_bias) {
   const cudaStream_t stream = current_stream(out);
   pass.run(
       Mix<T>{layout.problem, layout.view<const T>(weights), layout.view<const T>(source),
-             layout.view<T>(out), bias_parts},
+             layout.view<T>(out), grad_bias},
       [&](auto& args, auto& schedule) { tiled::mix(args, own, schedule, stream); },
       [&](auto& args) { general::mix(args, own, stream); });
 }
 
 template <typename T>
 void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
-         const Tensor& out) {
-  mix(layout, own, weights, source, out, Pass<T>(layout.problem, Staging::kNothing));
+         const Tensor& out, const BiasParts<T>& grad_bias = {}) {
+  const Pass<T> pass(layout.problem, Staging::kNothing, Order::kRising);
+  mix(layout, own, weights, source, out, pass, grad_bias);
 }
 
 // The checked inputs of the fused operators.
@@ -225,7 +245,7 @@ Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tenso
   const auto bias = layout.bias(rpb);
   Tensor out = empty(query, layout.weights_shape());
   dispatch_floating(query, [&](auto tag) {
-    scores<typename decltype(tag)::type>(layout, queries, keys, bias, out);
+    scores<typename decltype(tag)::type>(layout, queries, keys, bias, out, Order::kRising);
   });
   return out;
 }
@@ -240,10 +260,11 @@ std::tuple<Tensor, Tensor, Tensor> ops::qk_backward(const Tensor& grad, const Te
   Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    with_bias_gradient<T>(layout.problem, grad_bias, [&](const Pass<T>& pass, Acc<T>* parts) {
+    const Pass<T> pass(layout.problem, staging_for(grad_bias), Order::kFalling);
+    with_bias_parts(pass, grad_bias, [&](const BiasParts<T>& parts) {
       mix(layout, Side::kQuery, weights, keys, grad_query, pass, parts);
+      mix(layout, Side::kKey, weights, queries, grad_key, parts);
     });
-    mix<T>(layout, Side::kKey, weights, queries, grad_key);
   });
   return {grad_query, grad_key, grad_bias};
 }
@@ -266,7 +287,7 @@ std::tuple<Tensor, Tensor> ops::av_backward(const Tensor& grad, const Tensor& at
   Tensor grad_attn = empty(value, layout.weights_shape()), grad_value = layout.new_tokens();
   dispatch_floating(value, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    scores<T>(layout, grads, values, std::nullopt, grad_attn);
+    scores<T>(layout, grads, values, std::nullopt, grad_attn, Order::kFalling);
     mix<T>(layout, Side::kKey, weights, grads, grad_value);
   });
   return {grad_attn, grad_value};
@@ -282,10 +303,10 @@ std::tuple<Tensor, Tensor> ops::fused(const Tensor& query, const Tensor& key, co
   const cudaStream_t stream = current_stream(query);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    Pass<T>(layout.problem, Staging::kNothing)
-        .run(
+    Pass<T>::fused(layout.problem, Staging::kNothing, Order::kRising)
+        .template run<true>(
             Forward<T>{inputs.views<T>(layout, scale), layout.view<T>(out), data<Acc<T>>(log_sum)},
-            [&](auto& args, auto& schedule) { tiled::forward(args, schedule, stream); },
+            [&](auto& args, auto& plan) { forward(args, plan, stream); },
             [&](auto& args) { general::forward(args, stream); });
   });
   return {out, log_sum};
@@ -308,17 +329,19 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> ops::fused_backward(
   const cudaStream_t stream = current_stream(query);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    with_bias_gradient<T>(problem, grad_bias, [&](const Pass<T>& pass, Acc<T>* parts) {
-      pass.run(
+    const auto pass = Pass<T>::fused(problem, staging_for(grad_bias), Order::kFalling);
+    with_bias_parts(pass, grad_bias, [&](const BiasParts<T>& parts) {
+      pass.template run<true>(
           Backward<T>{inputs.views<T>(layout, scale), layout.view<const T>(outs),
                       layout.view<const T>(grads), data<const Acc<T>>(log_sums),
                       layout.view<T>(grad_query), layout.view<T>(grad_key),
                       layout.view<T>(grad_value), data<Acc<T>>(scratch), parts},
-          [&](auto& args, auto& schedule) {
-            tiled::backward_queries(args, schedule, stream);
+          [&](auto& args, auto& plan) {
+            backward_queries(args, plan, stream);
             // It needs less shared memory than the queries' side, so it has a schedule too.
-            tiled::backward_keys(args, *tiled::schedule(problem, sizeof(T), Staging::kNothing),
-                                 stream);
+            const auto keys =
+                tiled::schedule(problem, sizeof(T), Staging::kNothing, Order::kRising);
+            tiled::backward_keys(args, *keys, stream);
           },
           [&](auto& args) { general::backward(args, stream); });
     });

@@ -32,7 +32,28 @@ struct Axis {
       return {i < window ? 0 : i - window / 2, i >= length - window ? length : i + window / 2 + 1};
     }
   }
+
+  // Those of `count` tokens from `first`, as far as the axis goes.
+  template <Side Own>
+  __device__ Span partners(int first, int count) const {
+    return {partners<Own>(first).begin, partners<Own>(min(first + count, length) - 1).end};
+  }
 };
+
+// Hides where a value came from. Otherwise the compiler computes addresses anew at every use.
+template <typename T>
+__device__ __forceinline__ T* opaque(T* pointer) {
+  asm("" : "+l"(pointer));
+  return pointer;
+}
+
+__device__ __forceinline__ int opaque(int value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
+// a * b for a, b >= 0, in one instruction.
+__device__ __forceinline__ int64_t wide_product(unsigned a, unsigned b) { return uint64_t{a} * b; }
 
 struct Token {
   int64_t batch;
@@ -51,7 +72,8 @@ struct Problem {
 
   // Where `token` stands in a contiguous [batch, heads, y, x].
   __device__ int64_t index(const Token& token) const {
-    return ((token.batch * heads + token.head) * y.length + token.y) * x.length + token.x;
+    const uint64_t image = token.batch * unsigned(heads) + unsigned(token.head);
+    return image * unsigned(y.length * x.length) + unsigned(token.y * x.length + token.x);
   }
   __device__ int slot(const Token& query, const Token& key) const {
     return (key.y - y.first_key(query.y)) * x.window + key.x - x.first_key(query.x);
@@ -70,8 +92,33 @@ struct View {
   int y, x;
 
   __device__ T* operator[](const Token& token) const {
-    return data + token.batch * batch + token.head * head + int64_t{token.y} * y +
-           int64_t{token.x} * x;
+    T* image = opaque(data + (token.batch * batch + unsigned(token.head) * head));
+    return image + (wide_product(token.y, y) + wide_product(token.x, x));
+  }
+};
+
+// The gradient of the bias. A kernel on the queries' side writes it in parts, and the kernel on the
+// keys' side that follows sums them, which saves a launch. All zero if it is not wanted.
+template <typename T>
+struct BiasParts {
+  Acc<T>* parts;  // [count, size]
+  int count;
+  int64_t size;  // heads * bias entries
+  T* total;
+
+  // The whole grid must call it. A warp takes an entry.
+  __device__ void sum() const {
+    const unsigned warps = blockDim.x / kWarpSize;
+    for (int64_t i = wide_product(blockIdx.x, warps) + threadIdx.x / kWarpSize; i < size;
+         i += wide_product(gridDim.x, warps)) {
+      Acc<T> sum = 0;
+#pragma unroll 8
+      for (int part = threadIdx.x % kWarpSize; part < count; part += kWarpSize) {
+        sum += parts[part * size + i];
+      }
+      sum = warp_sum(sum);
+      if (threadIdx.x % kWarpSize == 0) total[i] = static_cast<T>(sum);
+    }
   }
 };
 
@@ -90,8 +137,7 @@ struct Mix {
   Problem problem;
   View<const T> weights, source;
   View<T> out;
-  // [parts, heads, bias entries]: `weights` summed by the key's offset. Queries' side only, or null.
-  Acc<T>* bias_parts;
+  BiasParts<T> grad_bias;  // `weights` summed by the key's offset
 };
 
 template <typename T>
@@ -113,8 +159,8 @@ struct Backward : Attention<T> {
   View<const T> out, grad_out;
   const Acc<T>* log_sum;
   View<T> grad_query, grad_key, grad_value;
-  Acc<T>* scratch;     // two values for each query
-  Acc<T>* bias_parts;  // as in Mix
+  Acc<T>* scratch;  // two values for each query
+  BiasParts<T> grad_bias;
 };
 
 }  // namespace kernels::attention

@@ -10,13 +10,6 @@ namespace {
 constexpr int kMaxTilesPerWarp = 8;
 constexpr int kBlocksPerMultiprocessor = 24;
 
-int attribute(cudaDeviceAttr name) {
-  int device = 0, value = 0;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&value, name, device);
-  return value;
-}
-
 int64_t staging_bytes(const Problem& problem, int element_bytes, Staging staging) {
   switch (staging) {
     case Staging::kScores: return int64_t{kTile} * problem.slots() * element_bytes;
@@ -27,9 +20,8 @@ int64_t staging_bytes(const Problem& problem, int element_bytes, Staging staging
 
 }  // namespace
 
-int max_shared_bytes() { return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
-
-std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Staging staging) {
+std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Staging staging,
+                                 Order order) {
   if (element_bytes > 4 || problem.dim == 0 || problem.dim > kMaxDim || problem.dim % 8) return {};
   const int limit = max_shared_bytes();
   if (problem.bias_entries() > limit) return {};  // before the sizes below can overflow
@@ -48,13 +40,14 @@ std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Stag
   plan.tile_width = kTile / plan.tile_height;
   plan.tiles_y = ceil_div(problem.y.length, plan.tile_height);
   plan.tiles_x = ceil_div(problem.x.length, plan.tile_width);
-  const int64_t tiles = problem.batch * problem.heads * plan.tiles_y * plan.tiles_x;
+  const int64_t tiles = problem.batch * problem.heads * plan.tiles_y.value * plan.tiles_x.value;
   if (tiles >= 1 << 30) return {};
   plan.tiles_per_head = tiles / problem.heads;
-  const int blocks = attribute(cudaDevAttrMultiProcessorCount) * kBlocksPerMultiprocessor;
+  const int blocks = device_attribute(cudaDevAttrMultiProcessorCount) * kBlocksPerMultiprocessor;
   plan.tiles_per_block =
       plan.warps * std::clamp<int>(tiles / (blocks * plan.warps), 1, kMaxTilesPerWarp);
   plan.blocks_per_head = ceil_div(plan.tiles_per_head, plan.tiles_per_block);
+  plan.order = order;
   return plan;
 }
 

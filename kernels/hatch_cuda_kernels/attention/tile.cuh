@@ -13,29 +13,19 @@ namespace kernels::attention::tiled {
 
 constexpr int kThreads = kMaxWarps * kWarpSize;
 
-__device__ __forceinline__ int warp_index() {
-  return __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);  // known to be uniform this way
-}
-
-// Hides where a value came from. Otherwise the compiler computes addresses anew in every step.
+// The second of a kernel's launch bounds, for tokens of 64 and of 128 bytes; 0 leaves it to the
+// compiler. Wider tokens need every register.
 template <typename T>
-__device__ __forceinline__ T* opaque(T* pointer) {
-  asm("" : "+l"(pointer));
-  return pointer;
-}
-
-__device__ __forceinline__ int opaque(int value) {
-  asm("" : "+r"(value));
-  return value;
+constexpr int least_blocks(int groups, int narrow, int middle) {
+  return sizeof(T) * groups == 2 ? narrow : sizeof(T) * groups == 4 ? middle : 1;
 }
 
 struct Block {
   int head, part;
 
-  // Heads vary fastest, since they often share cache lines. The keys' side follows the queries'
-  // and runs backwards, to begin with what is still in L2.
-  __device__ Block(const Problem& problem, Side own) {
-    const unsigned index = own == Side::kQuery ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
+  // Heads vary fastest, since they often share cache lines.
+  __device__ Block(const Problem& problem, const Schedule& schedule) {
+    const unsigned index = block_index(schedule.order);
     head = index % problem.heads, part = index / problem.heads;
   }
 };
@@ -52,13 +42,12 @@ struct Tile {
 
   __device__ Tile(const Problem& problem, const Schedule& schedule, int head, unsigned index) {
     const Axis &y = problem.y, &x = problem.x;
-    const unsigned strip = index / schedule.tiles_y;
-    origin = {strip / schedule.tiles_x, head, int(index % schedule.tiles_y) * schedule.tile_height,
-              int(strip % schedule.tiles_x) * schedule.tile_width};
-    rows = {y.partners<Own>(origin.y).begin,
-            y.partners<Own>(min(origin.y + schedule.tile_height, y.length) - 1).end};
-    columns = {x.partners<Own>(origin.x).begin,
-               x.partners<Own>(min(origin.x + schedule.tile_width, x.length) - 1).end};
+    const unsigned strip = schedule.tiles_y.quotient(index);
+    origin = {schedule.tiles_x.quotient(strip), head,
+              int(schedule.tiles_y.remainder(index)) * schedule.tile_height,
+              int(schedule.tiles_x.remainder(strip)) * schedule.tile_width};
+    rows = y.partners<Own>(origin.y, schedule.tile_height);
+    columns = x.partners<Own>(origin.x, schedule.tile_width);
     UNROLL for (int half = 0; half < 2; ++half) {
       const int row = origin.y + half * (schedule.tile_height - 1);
       const int column = origin.x + half * (schedule.tile_width - 8) + lane_token();
@@ -98,7 +87,7 @@ struct Tile {
             values[i] = sums[group][half][first + i] * factors[half];
           }
           if (inside[half] && group * kGroup + lane_channel() < dim) {
-            kernels::store(to + group * kGroup + first, narrow<T>(values));
+            store_words(to + group * kGroup + first, narrow<T>(values));
           }
         }
       }
@@ -149,6 +138,8 @@ struct Strip {
     column_bits = opaque(column_bits);
   }
 
+  __device__ bool continues() const { return y + 1 < tile.rows.end; }
+
   // Moves down a row, and tells whether there is one.
   __device__ bool advance() {
     UNROLL for (int& bytes : bias_bytes) bytes = opaque(bytes + bias_pitch);
@@ -187,10 +178,16 @@ struct Cursor {
   }
 };
 
-// Reads a strip's rows for dot(). Channels beyond `dim` repeat earlier ones: they meet zeros in a
-// dot product, and their sums are not stored.
+// The readers hold the row of a strip that they loaded last. A kernel with registers to spare loads
+// the next row as soon as it has used one, so that the rest of the step hides the wait.
+template <typename T, int Groups>
+constexpr bool kLoadsAhead = sizeof(T) * Groups <= 4;
+
+// For dot(). Channels beyond `dim` repeat earlier ones: they meet zeros in a dot product, and their
+// sums are not stored.
 template <typename T, int Groups>
 struct Reader {
+  Tokens<T, Groups> row;
   Cursor<T> columns[2];
   int pitch;
   int offsets[Groups];
@@ -206,20 +203,19 @@ struct Reader {
     }
   }
 
-  __device__ Tokens<T, Groups> next() {
-    Tokens<T, Groups> tokens;
+  __device__ void load() {
     UNROLL for (int half = 0; half < 2; ++half) {
       const T* from = columns[half].next(pitch);
       UNROLL for (int group = 0; group < Groups; ++group) {
-        load_words(tokens.words[group][half], from + offsets[group]);
+        load_words(row.words[group][half], from + offsets[group]);
       }
     }
-    return tokens;
   }
 };
 
 template <int Groups>
 struct TransposingReader {
+  TransposedTokens<Groups> row;
   Cursor<float> columns[4];
   int pitch;
   int offsets[Groups];
@@ -234,42 +230,42 @@ struct TransposingReader {
     }
   }
 
-  __device__ TransposedTokens<Groups> next() {
-    TransposedTokens<Groups> tokens;
+  __device__ void load() {
     UNROLL for (int i = 0; i < 4; ++i) {
       const float* from = columns[i].next(pitch);
       UNROLL for (int group = 0; group < Groups; ++group) {
-        load_words(tokens.words[group][i], from + offsets[group]);
+        load_words(row.words[group][i], from + offsets[group]);
       }
     }
-    return tokens;
   }
 };
 
-// Reads a strip's rows for accumulate().
+// For accumulate(), through summand().
 template <typename T, int Groups>
 using SummandReader =
     std::conditional_t<sizeof(T) == 4, TransposingReader<Groups>, Reader<T, Groups>>;
 
-// Reads a strip's rows for both products. 16-bit tokens are loaded only once.
+// For both products. 16-bit tokens are loaded only once.
 template <typename T, int Groups>
-struct DoubleReader {
-  Reader<T, Groups> factors;
-  SummandReader<T, Groups> summands;
+struct DoubleReader : Reader<T, Groups> {
+  using Reader<T, Groups>::Reader;
 
-  struct Row {
-    Tokens<T, Groups> factor;
-    decltype(summands.next()) summand;
-  };
+  // Call it before load().
+  __device__ auto take_summand() const { return summand(this->row); }
+};
+
+template <int Groups>
+struct DoubleReader<float, Groups> : Reader<float, Groups> {
+  TransposingReader<Groups> summands;
 
   template <Side Own>
-  __device__ DoubleReader(const View<const T>& view, int dim, const Strip<Own>& strip)
-      : factors(view, dim, strip), summands(view, dim, strip) {}
+  __device__ DoubleReader(const View<const float>& view, int dim, const Strip<Own>& strip)
+      : Reader<float, Groups>(view, dim, strip), summands(view, dim, strip) {}
 
-  __device__ Row next() {
-    const auto factor = factors.next();
-    if constexpr (sizeof(T) == 4) return {factor, summands.next()};
-    else return {factor, factor};
+  // These words have just passed through L1 for the other product, so they are not loaded ahead.
+  __device__ auto take_summand() {
+    summands.load();
+    return summands.row;
   }
 };
 

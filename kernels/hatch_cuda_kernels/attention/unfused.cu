@@ -13,7 +13,7 @@ namespace {
 template <typename T, int Groups>
 __global__ void __launch_bounds__(kThreads) scores_kernel(Scores<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, Side::kQuery);
+  const Block block(problem, schedule);
   const BiasTable bias(problem, args.bias, block.head, 1);
   const int slots = problem.slots();
   T* staged =
@@ -25,8 +25,9 @@ __global__ void __launch_bounds__(kThreads) scores_kernel(Scores<T> args, Schedu
       Reader<T, Groups> keys(args.keys, problem.dim, strip);
 #pragma unroll 1
       do {
+        keys.load();
         Pairs scores;
-        dot(scores, queries, keys.next());
+        dot(scores, queries, keys.row);
         bias.apply(scores, 1, strip);
         const Mask mask = strip.mask();
         UNROLL for (int half = 0; half < 2; ++half) {
@@ -113,10 +114,13 @@ struct WeightReader<T, Side::kKey> {
 };
 
 template <typename T, int Groups, Side Own>
-__global__ void __launch_bounds__(kThreads) mix_kernel(Mix<T> args, Schedule schedule) {
+__global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 7, sizeof(T) == 2 ? 5 : 4))
+    mix_kernel(Mix<T> args, Schedule schedule) {
+  constexpr bool kAhead = Own == Side::kKey && kLoadsAhead<T, Groups>;
+  if constexpr (Own == Side::kKey) args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, Own);
-  const bool sums_weights = Own == Side::kQuery && args.bias_parts;
+  const Block block(problem, schedule);
+  const bool sums_weights = Own == Side::kQuery && args.grad_bias.parts;
   const BiasGradient grad_bias(problem, sums_weights);
   for_each_tile<Own>(problem, schedule, block, [&](const Tile<Own>& tile) {
     __syncwarp();
@@ -125,11 +129,14 @@ __global__ void __launch_bounds__(kThreads) mix_kernel(Mix<T> args, Schedule sch
       Strip<Own> strip(problem, tile, x);
       WeightReader<T, Own> stored(args, strip);
       SummandReader<T, Groups> sources(args.source, problem.dim, strip);
+      if (kAhead) sources.load();
 #pragma unroll 1
       do {
-        const auto source = sources.next();
+        if (!kAhead) sources.load();
         Pairs weights;
         stored.next(weights);
+        const auto source = summand(sources.row);
+        if (kAhead && strip.continues()) sources.load();
         accumulate(out, weights, source);
         if constexpr (Own == Side::kQuery) {
           if (sums_weights) grad_bias.add(weights, strip);
@@ -138,7 +145,7 @@ __global__ void __launch_bounds__(kThreads) mix_kernel(Mix<T> args, Schedule sch
     }
     tile.store(args.out, problem.dim, out, {1, 1});
   });
-  if (sums_weights) grad_bias.write(problem, block, args.bias_parts);
+  if (sums_weights) grad_bias.write(problem, block, args.grad_bias.parts);
 }
 
 }  // namespace

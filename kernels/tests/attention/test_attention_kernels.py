@@ -106,6 +106,35 @@ def test_several_tiles_to_a_warp(shape, size, compare):
     compare(leaves(shape, size, torch.float16), size)
 
 
+def test_staged_kernels_at_any_image_size(compare):
+    choose = random.Random(0)
+    sides = [*range(7, 24), 29, 30, 43]
+    for height, width in zip(sides, choose.sample(sides, len(sides)), strict=True):
+        compare(leaves((2, 2, height, width, 32), 7, torch.float16), 7)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("shape", [(211, 7, 7, 8, 32), (37, 3, 17, 19, 32)])
+def test_several_images_to_a_block(shape, dtype, compare):
+    compare(leaves(shape, 7, dtype), 7)
+
+
+@pytest.mark.parametrize("size", [5, 7])
+@pytest.mark.parametrize("bias", ["none", "frozen", "masking"])
+def test_bias_without_a_gradient(bias, size, assert_close):
+    *tokens, rpb, _ = leaves((2, 2, 15, 18, 32), size, torch.float16)
+    if bias == "masking":
+        rpb[:, size:] = -math.inf
+    found = []
+    for operators, dtype in ((_ops, torch.float16), (reference, torch.float64)):
+        inputs = [x.to(dtype).detach().requires_grad_() for x in tokens]
+        table = None if bias == "none" else rpb.to(dtype)
+        out, _ = operators.fused(*inputs, table, size, 0.2, False)
+        found.append((out, *torch.autograd.grad(out, inputs, tokens[0].flip(0).to(dtype))))
+    for actual, expected in zip(*found, strict=True):
+        assert_close(actual, expected)
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_steep_logits(dtype, compare):
     compare(leaves((2, 2, 15, 18, 32), 7, dtype), 7, scale=3.0, slack=4)
@@ -131,13 +160,13 @@ def channels_outside(x):
     return x.mT.contiguous().mT
 
 
-@pytest.mark.parametrize("dim", [5, 40])
+@pytest.mark.parametrize(("dim", "size"), [(5, 5), (40, 5), (32, 7)])
 @pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
 @pytest.mark.parametrize(
     "arrange", [unaligned, padded_tokens, aligned_slice, heads_inside, channels_outside]
 )
-def test_strides(arrange, dtype, dim, compare):
-    compare(leaves((2, 3, 9, 11, dim), 5, dtype), 5, arrange=arrange)
+def test_strides(arrange, dtype, dim, size, compare):
+    compare(leaves((2, 3, 9, 11, dim), size, dtype), size, arrange=arrange)
 
 
 def test_results_repeat_exactly():
@@ -146,12 +175,14 @@ def test_results_repeat_exactly():
     assert all(torch.equal(first[name], second[name]) for name in first)
 
 
-def test_a_nan_key_reaches_only_its_queries():
-    query, key, value, rpb, _ = leaves((1, 1, 20, 20, 32), 3, torch.float16)
+@pytest.mark.parametrize("size", [3, 7])
+def test_a_nan_key_reaches_only_its_queries(size):
+    query, key, value, rpb, _ = leaves((1, 1, 20, 20, 32), size, torch.float16)
     key[0, 0, 9, 9, 0] = math.nan
     spoiled = neighborhood_attention(query, key, value, rpb)[0, 0].isnan()
-    assert spoiled[8:11, 8:11].all()
-    assert spoiled.sum() == 9 * 32
+    near = slice(9 - size // 2, 10 + size // 2)
+    assert spoiled[near, near].all()
+    assert spoiled.sum() == size**2 * 32
 
 
 def test_cuda_graph():
@@ -177,14 +208,15 @@ def test_the_kernels_check_their_own_arguments():
         _ops.fused(query, key, value, rpb.float(), 3, 1.0, False)
 
 
-def test_offsets_beyond_32_bits(compare):
+@pytest.mark.parametrize("size", [5, 7])
+def test_offsets_beyond_32_bits(size, compare):
     storage = torch.empty(2**31 + 2**20, device="cuda", dtype=torch.float16)
     starts = iter(range(0, 2**20, 2**16))
 
     def far_apart(x):
         return storage.as_strided(x.shape, (2**31, *x.stride()[1:]), next(starts)).copy_(x)
 
-    compare(leaves((2, 2, 9, 9, 32), 5, torch.float16), 5, arrange=far_apart)
+    compare(leaves((2, 2, 9, 9, 32), size, torch.float16), size, arrange=far_apart)
 
 
 @pytest.mark.slow
