@@ -9,23 +9,15 @@
 namespace kernels::resampling {
 namespace {
 
-#ifndef CL_BLOCKS
-#define CL_BLOCKS 5
-#endif
-#ifndef AHEAD
-#define AHEAD 3
-#endif
-#ifndef CL_ROWS
-#define CL_ROWS 64
-#endif
 constexpr int kThreads = 128;
 constexpr int kTaps = 4;
+constexpr int kPrefetchRows = 3;
 // Results of each thread: many, to share their pixels, unless that leaves too few blocks.
-constexpr int kMinRows = 8, kMaxRows = CL_ROWS, kEnoughBlocks = 2048;
+constexpr int kMinRows = 8, kMaxRows = 64, kEnoughBlocks = 2048;
 
 // `r` is transposed, which makes its taps and offsets those of a correlation and its pads.
 template <typename T, int Up, int Down>
-__global__ void __launch_bounds__(kThreads, Down == 1 ? CL_BLOCKS : 3)
+__global__ void __launch_bounds__(kThreads, Down == 1 ? 5 : 3)
     channels_last_kernel(Images<const T> x, Images<T> y, Resampling<float> r, int rows) {
   constexpr int kWidth = kVectorWidth<T>, kAcross = kTaps / Up;
   // A step reads Down rows, adds them to kOpen rows of results, and finishes the first Up.
@@ -54,8 +46,9 @@ __global__ void __launch_bounds__(kThreads, Down == 1 ? CL_BLOCKS : 3)
   const auto fetch = [&] {
 #pragma unroll
     for (int a = 0; a < Down; ++a, ++in_row, from += in_pitch) {
-      if (AHEAD && unsigned(in_row + AHEAD) < unsigned(max(in_end, 0)) && unsigned(first) < unsigned(x.width)) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + AHEAD * in_pitch));
+      if (unsigned(in_row + kPrefetchRows) < unsigned(max(in_end, 0)) &&
+          unsigned(first) < unsigned(x.width)) {
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + kPrefetchRows * in_pitch));
       }
 #pragma unroll
       for (int m = 0; m < kAcross; ++m) {

@@ -13,20 +13,10 @@
 namespace kernels::resampling {
 namespace {
 
-#ifndef SPARE
-#define SPARE 128
-#endif
-#ifndef DOWN12
-#define DOWN12 16
-#endif
-#ifndef SPLIT
-#define SPLIT 1
-#endif
-#ifndef WIDE
-#define WIDE 128
-#endif
 // Small blocks overlap their loads and sums best, unless one block can take whole rows.
-constexpr int kThreads = WIDE, kMaxThreads = 320;
+constexpr int kThreads = 128, kMaxThreads = 320;
+// Of the 48 KiB that any launch may use, this leaves room for the taps.
+constexpr int kMaxTileBytes = 46 * 1024;
 
 // One axis of a kernel. At most one of the factors exceeds 1, and it divides Taps.
 template <int Up, int Down, int Taps>
@@ -78,7 +68,7 @@ __device__ __forceinline__ void stage(Vector<T>* tile, const T* plane, int heigh
   };
 
   // The Halo columns beyond the threads' own are shared out pixel by pixel.
-  constexpr int kSpare = Halo * Layout::kHeight, kEarly = ceil_div(kSpare, SPARE);
+  constexpr int kSpare = Halo * Layout::kHeight, kEarly = ceil_div(kSpare, kThreads);
   const auto load_spare = [&](unsigned i) {
     const unsigned row = i / max(Halo, 1), column = Columns * blockDim.x + i % max(Halo, 1);
     return load_if(int(i) < kSpare && real(row, column), below(corner + column, row, width));
@@ -143,7 +133,7 @@ template <typename Y, typename X, bool Separable>
 struct alignas(16) Taps {
   static constexpr int kCount = (Separable ? 2 : Y::kTaps) * X::kTaps;  // a thread brings each
   // A blur comes as a matrix, but is mostly an outer product, which takes half the arithmetic.
-  static constexpr bool kMaySplit = SPLIT && !Separable && Y::kUp * Y::kDown * X::kUp * X::kDown == 1;
+  static constexpr bool kMaySplit = !Separable && Y::kUp * Y::kDown * X::kUp * X::kDown == 1;
 
   float matrix[Y::kTaps][X::kTaps];
   float factors[2][Y::kTaps > X::kTaps ? Y::kTaps : X::kTaps];  // along x, along y
@@ -264,8 +254,9 @@ bool launch(Images<const T> x, Images<T> y, const Resampling<float>& r, cudaStre
   if (Separable && !r.filter.separable) return false;
   using Layout = Tile<T, Y, X, Rows>;
   const auto bytes = [](int threads) { return 16 * Layout::start_of(Layout::width(threads) + 1); };
-  const bool whole_rows = y.width <= kMaxThreads && bytes(y.width + kWarpSize) <= 46 * 1024;
-  const int most = whole_rows ? kMaxThreads : kThreads;
+  const bool whole_rows = y.width <= kMaxThreads && bytes(y.width + kWarpSize) <= kMaxTileBytes;
+  int most = whole_rows ? kMaxThreads : kThreads;
+  while (!whole_rows && bytes(most) > kMaxTileBytes) most -= kWarpSize;
 
   const Resampling<float> reversed = r.transposed();
   const Correlation c{reversed.filter, reversed.y.offset, reversed.x.offset, r.gain};
@@ -298,7 +289,7 @@ bool upfirdn2d_planar(Images<const T> x, Images<T> y, const Resampling<float>& r
          launch<Up4, Up4, false, 32>(x, y, r, stream) ||
          launch<Down4, Down4, false, 8>(x, y, r, stream) ||
          launch<Up12, Up12, true, 32>(x, y, r, stream) ||
-         launch<Down12, Down12, true, DOWN12>(x, y, r, stream) ||
+         launch<Down12, Down12, true, 16>(x, y, r, stream) ||
          launch<Same, Up12, false, 16>(x, y, r, stream) ||
          launch<Same, Down12, false, 8>(x, y, r, stream) ||
          launch<Up12, Same, false, 32>(x, y, r, stream) ||
