@@ -15,14 +15,8 @@
 namespace kernels::resampling {
 namespace {
 
-#ifndef WARPS
-#define WARPS 4
-#endif
-constexpr int kWarps = WARPS;
-#ifndef JOB_ROWS
-#define JOB_ROWS 160
-#endif
-constexpr int kMaxJobRows = JOB_ROWS;
+constexpr int kWarps = 4;
+constexpr int kMaxJobRows = 160;
 
 template <int Rate>
 struct Expander {
@@ -165,13 +159,48 @@ __device__ void reduce_pair(const PairReduction& bands, const uint2 (&fine)[Fine
   }
 }
 
+// StyleGAN3 trains without loss scaling, so its gradients are often subnormal in fp16, where each
+// product would round much of them away. This enlarges them by a power of two, as far as keeps
+// all that the strip has met within 1.
+class Magnifier {
+ public:
+  template <int Groups>
+  __device__ void operator()(uint2 (&grads)[Groups], Strip& strip) {
+    if (inverse == 1) return;
+    __half2 peak = __float2half2_rn(0);
+#pragma unroll
+    for (const uint2& grad : grads) {
+      peak = __hmax2(peak, __hmax2(__habs2(as_pair(grad.x)), __habs2(as_pair(grad.y))));
+    }
+    const float own = __half2float(__hmax(peak.x, peak.y));
+    if (__any_sync(kFullWarp, own > inverse)) {
+      const float power = __uint_as_float(__float_as_uint(warp_max(own)) & 0x7f800000u);
+      const float next = fminf(2 * power, 1);
+      strip.rescale(__fdividef(inverse, next));
+      inverse = next;
+      factor = __float2half2_rn(__fdividef(1, next));
+    }
+#pragma unroll
+    for (uint2& grad : grads) {
+      grad = {to_bits(__hmul2(as_pair(grad.x), factor)), to_bits(__hmul2(as_pair(grad.y), factor))};
+    }
+  }
+
+  float inverse = 0x1p-15f;
+
+ private:
+  __half2 factor = __float2half2_rn(0x1p15f);
+};
+
 struct Activation {
   __half2 slope, limit;
 
   __device__ unsigned operator()(unsigned t) const {
     const __half2 value = __hmax2_nan(as_pair(t), __hmul2(as_pair(t), slope));
 #if __CUDA_ARCH__ >= 860
-    asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;" : "=r"(t) : "r"(to_bits(value)), "r"(to_bits(limit)));
+    asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
+        : "=r"(t)
+        : "r"(to_bits(value)), "r"(to_bits(limit)));
     return t;
 #else
     return to_bits(__hmax2_nan(__hmin2_nan(value, limit), __hneg2(limit)));
@@ -179,18 +208,8 @@ struct Activation {
   }
 };
 
-#ifndef BACK2
-#define BACK2 3
-#endif
-#ifndef BACK4
-#define BACK4 2
-#endif
-#ifndef FORW
-#define FORW 5
-#endif
-#define MIN_BLOCKS (Backward ? (Up == 4 ? BACK4 : BACK2) : FORW)
 template <int Up, bool Backward, bool Separable>
-__global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
+__global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3) : 5)
     fused_kernel(FilteredLrelu<__half> p, HalfSource x, HalfSource grad, TensorCorePlan plan,
                  const Bands* __restrict__ bands, float* job_sums) {
   constexpr int kRate = Backward ? Up : 2;  // of the reduction
@@ -201,7 +220,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
   __shared__ Strip::Staging staging[kWarps];
 
   // The shuffle tells the compiler that a warp's lanes stay together.
-  const int warp = kWarps == 1 ? 0 : __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);
+  const int warp = __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);
   const unsigned job = blockIdx.x * kWarps + warp, jobs = plan.strips * plan.chunks;
   const unsigned image = job / jobs;
   if (image >= p.result.count) return;
@@ -234,6 +253,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
   const Derivative<Up> derivative(*bands, p.slope, p.clamp / p.gain);
 
   Strip strip(staging[warp], p.result, image, top, left, rows);
+  Magnifier magnify;
   const int steps = (ceil_div(rows, 8) + 1) * (kRate / 2);
 #pragma unroll 1
   for (int y = -8, step = 0; y < rows; y += 8) {
@@ -247,6 +267,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
       if constexpr (Backward) {
         uint2 grad_pixels[GradWindow::kGroups];
         grads.read(step, grad_pixels);
+        magnify(grad_pixels, strip);
         if constexpr (Separable) {
           expand_grad(grad_pixels, fine);
         } else {
@@ -267,7 +288,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, MIN_BLOCKS * 4 / kWarps)
         for (int n = 0; 2 * n < terms; ++n) reduce_pair(bands->result_pairs[n], fine, strip.sums);
       }
     }
-    strip.retire(y);
+    strip.retire(y, Backward ? magnify.inverse : 1);
   }
   if constexpr (Backward) {
     const float total = warp_sum(strip.total);

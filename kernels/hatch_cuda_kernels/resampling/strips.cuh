@@ -145,14 +145,21 @@ class Strip {
     whole_tops = width % 2 == 0 && columns >= kStripWidth ? max(rows - 7, 0) : 0;
   }
 
-  // Stores the upper 8 rows, from row `y` of the strip on, and moves on. They go through shared
-  // memory, so that each leaves in one piece. The warp must synchronise between two calls.
-  __device__ void retire(int y) {
+  __device__ void rescale(float factor) {
+#pragma unroll
+    for (float4& s : sums) s = {s.x * factor, s.y * factor, s.z * factor, s.w * factor};
+  }
+
+  // Stores the upper 8 rows times `factor`, from row `y` of the strip on, and moves on. They go
+  // through shared memory, so that each leaves in one piece. The warp must synchronise between two
+  // calls.
+  __device__ void retire(int y, float factor) {
     float sum = 0;
 #pragma unroll
     for (int o = 0; o < kStripWidth / 8; ++o) {
-      staging.rows[lane / 4][4 * o + lane % 4] = __floats2half2_rn(sums[o].x, sums[o].y);
-      sum += sums[o].x + sums[o].y;
+      const float first = sums[o].x * factor, second = sums[o].y * factor;
+      staging.rows[lane / 4][4 * o + lane % 4] = __floats2half2_rn(first, second);
+      sum += first + second;
       sums[o] = {sums[o].z, sums[o].w, 0, 0};
     }
     __syncwarp();

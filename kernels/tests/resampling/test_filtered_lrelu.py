@@ -122,6 +122,25 @@ def test_half_precision_with_smooth_filters(up, clamp, scale):
     assert (grad_x - exact_grad_x).norm() < 2e-3 * exact_grad_x.norm()
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("up", [2, 4])
+@pytest.mark.parametrize("fd", [(12,), (12, 12)], ids=str)
+@pytest.mark.parametrize(("top", "bottom"), [(-23, -23), (-19, -19), (-24, 4), (-2, -12)])
+def test_subnormal_gradients_are_rounded_once(up, fd, top, bottom):
+    """The gradient's size goes from 2**top to 2**bottom down the image."""
+    x, b = coarse(2, 3, 70, 50, device="cuda").half(), coarse(3, device="cuda").half()
+    settings = {"fu": coarse(6 * up, device="cuda") / up, "up": up, "down": 2, "padding": 10}
+    settings["fd"] = hck.setup_filter(torch.rand(fd), "cuda")
+    y = hck.filtered_lrelu(x, **settings)
+    sizes = torch.logspace(top, bottom, y.shape[2], base=2, device="cuda")
+    grad = (torch.randn_like(y) * sizes[:, None]).half()
+    actual = with_gradients(x, b, grad, **settings)[2]
+    exact = with_gradients(x.double(), b.double(), grad, **settings)[2]
+    rows = torch.stack([actual - exact, exact.half() - exact, exact])
+    error, least, size = torch.linalg.vector_norm(rows, dim=(1, 2, 4))
+    assert (error <= 1.1 * least + 5e-3 * size).all()
+
+
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
 def test_views(device, compare, dtype):
     flat = coarse(1 + 2 * 4 * 20 * 22, device=device).to(dtype)
