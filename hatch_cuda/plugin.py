@@ -12,6 +12,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.plugin import hookimpl
 
 from hatch_cuda import console, pipeline
+from hatch_cuda.adopt.init.installed import write_load_hook
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.parse import parse_config
 from hatch_cuda.config.references import check_references
@@ -102,6 +103,7 @@ class CudaBuildHook(BuildHookInterface[Any]):
         else:
             outcome = _stage_standard(project, packaged, folder)
         if outcome.binaries:
+            write_load_hook(project, folder, editable)
             build_data.update(pure_python=False, tag=wheel_tag(outcome.binaries))
         write_if_changed(bill, sbom.render_sbom(project, self.metadata.version, outcome.binaries))
         build_data["sbom_files"].append(str(bill))
