@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import glob
 import os
 import re
 import shutil
@@ -34,7 +35,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "builds": Kind("build folders and logs", False, rf".+-{_DIGEST}(\.lock)?"),
-    "objects": Kind("ccache's compiled files", False, "[0-9a-f]", "{name}/stats"),
+    "objects": Kind("ccache's compiled files", False, "[0-9a-f]", "{name}/**/stats"),
     "headers": Kind("lean copies of torch's headers", False, _DIGEST),
     "modules": Kind("modules built by `run`", False, rf".+-{_DIGEST}(\.lock)?"),
     "editables": Kind("rebuilds of editable installs", False, rf".+-{_DIGEST}"),
@@ -95,7 +96,7 @@ def entries(cache: Path, kind: str) -> list[Path]:
         return []
 
     def is_ours(name: str) -> bool:
-        proven = (folder / about.proof.format(name=name)).exists()
+        proven = not about.proof or any(folder.glob(about.proof.format(name=glob.escape(name))))
         return bool(_PARTIAL.fullmatch(name) or (re.fullmatch(about.names, name) and proven))
 
     return sorted(path for path in folder.iterdir() if is_ours(path.name) and not path.is_symlink())

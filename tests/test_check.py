@@ -124,6 +124,12 @@ def test_opcheck_sees_a_wrong_fake():
     assert check(op, op=op, order=0, opcheck=False).status == "ok"
 
 
+def test_opcheck_takes_an_empty_view():
+    empty = [(torch.ones(0, 300)[:, :3],)]
+    op = torch.ops.aten.sin.default
+    assert check(op, op=op, samples=lambda device, dtype: [*empty, (torch.ones(2),)]).status == "ok"
+
+
 def test_samples_that_compare_nothing_do_not_pass():
     assert check(torch.sin, samples=None).status == "not compared"
     assert check(torch.sin, samples=lambda device, dtype: []).status == "not compared"

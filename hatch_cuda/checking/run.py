@@ -142,7 +142,9 @@ def _opcheck(
     """Tracing takes a second or so, which is why it is not done for every sample."""
     tests = ["test_schema", "test_autograd_registration", "test_faketensor"]
     tolerance = 10 * settings.slack * TOLERANCES[dtype]
-    arguments = fresh(sample, _wanted(subject, sample, settings))
+    # opcheck cannot copy an empty tensor whose strides have gaps.
+    plain = (v.new_empty(v.shape) if isinstance(v, Tensor) and not v.numel() else v for v in sample)
+    arguments = fresh(tuple(plain), _wanted(subject, sample, settings))
     with _blame("torch.library.opcheck", settings):
         torch.library.opcheck(
             subject.op,
