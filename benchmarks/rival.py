@@ -58,7 +58,7 @@ def _call(project: "Project", plan: "Plan", name: str, folder: Path) -> dict[str
         pairs: list[tuple[str, Path | str]] = [
             *(("-I", path) for path in sources.include_dirs),
             *own.include_dirs,
-            ("-isystem", (folder / prelude).parents[1]),
+            ("-I", (folder / prelude).parents[1]),  # in front of torch's headers
             *(("-isystem", folder / path) for path in plan.toolchain.include_dirs),
             *(("-include", file) for file in (macros, folder / prelude, *own.forced_includes)),
         ]

@@ -1,6 +1,7 @@
 """Time the installed hatch_cuda_kernels on the GPU. Times are microseconds."""
 
 import argparse
+import contextlib
 import fnmatch
 import importlib
 import json
@@ -15,6 +16,7 @@ from typing import Any
 
 import harness
 import torch
+import torch._inductor.exc
 from harness import Case, Function
 
 FAMILIES = ("activation", "resampling", "voxels", "attention")
@@ -89,10 +91,11 @@ def measure(
             continue
         torch.manual_seed(0)
         arguments = case.inputs()
-        times = {
-            name: harness.device_time(prepare(function, arguments))
-            for name, function in functions.items()
-        }
+        times = {}
+        for name, function in functions.items():
+            # Inductor cannot compile every reference's backward pass.
+            with contextlib.suppress(torch._inductor.exc.InductorError):
+                times[name] = harness.device_time(prepare(function, arguments))
         if "copy" in columns:
             times["copy"] = harness.device_time(harness.copy(megabytes))
         row = {"id": case.id, "operator": case.operator, "pass": prepare.__name__}
