@@ -26,6 +26,7 @@ from hatch_cuda.package.sdist import build_inputs
 from hatch_cuda.package.space import check_space
 from hatch_cuda.package.stage import Binary, stage, wheel_tag
 from hatch_cuda.package.startup import write_checkout_guard
+from hatch_cuda.package.tags import outside_needs
 from hatch_cuda.settings import read_settings
 from hatch_cuda.target.discover import Unsupported, check_platform, find_target, torch_requirement
 from hatch_cuda.target.frontend import find_front_end
@@ -134,6 +135,13 @@ def _stage_standard(project: Project, packaged: Mapping[str, Path], folder: Path
     else:
         outcome = build_or_skip(project, settings, lambda t: pipeline.build(project, t, settings))
     stage(project, outcome.binaries, folder, outcome.skipped)
+    for binary in outcome.binaries:
+        if (needs := outside_needs(binary.elf)) and not os.environ.get("CONDA_BUILD"):
+            console.warn(
+                f"{binary.library.module} looks for {', '.join(needs)} at import, outside the "
+                "wheel. Link a static library, or package the shared one and add "
+                "-Wl,-rpath,$ORIGIN/… to `link-flags`"
+            )
     if _is_for_this_machine():
         write_checkout_guard(project, packaged, folder)
     return outcome

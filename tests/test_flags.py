@@ -53,3 +53,11 @@ def test_standard_is_found_wherever_it_stands(flags, rest):
 def test_flags_that_decide_what_a_kernel_computes_are_kept():
     flags = ["--use_fast_math", "-fmad=false", "-Xptxas", "-O1", "-lineinfo", "-maxrregcount=64"]
     assert nvcc(*flags).nvcc.other == flags
+
+
+def test_several_flags_in_one_entry_are_split_but_no_macro_is():
+    module = Module(("op.cpp",), cxx_flags=("-O3 -Wall", "-DLESS=1 -2"), link_flags=("-s -lm",))
+    flags = read_flags("sample", module, Path("/project"))
+    assert flags.cxx.other == ["-O3", "-Wall"]
+    assert flags.cxx.macros[0].endswith("LESS 1 -2")
+    assert flags.link == [("-s", None), ("-lm", None)]

@@ -60,6 +60,8 @@ def first_error(output: str) -> str:
     errors = (n for n, line in enumerate(lines) if _ERROR.search(line) and not _NOISE.search(line))
     if (start := next(errors, None)) is None:
         return "\n".join(lines[-_EXCERPT_LINES:]) or "the compiler gave no reason."
+    if start and lines[start].startswith("collect2:"):  # which says only that ld failed
+        start -= 1
     shown = [lines[start]]
     for line in lines[start + 1 : start + 1 + _EXCERPT_LINES]:
         if not line[0].isspace():

@@ -65,6 +65,15 @@ class Flags:
     relocatable: bool = False
     notes: list[str] = field(default_factory=list)
 
+    def link_files(self) -> list[Path]:
+        """Return the files that the link reads: those named, and the archives that `-l` finds."""
+        folders = [path for flag, path in self.link if path and flag == "-L"]
+        wanted = [flag[2:] for flag, _ in self.link if flag.startswith("-l")]
+        names = [name[1:] if name.startswith(":") else f"lib{name}.a" for name in wanted]
+        found = [folder / name for name in names for folder in folders]
+        named = [path for flag, path in self.link if path and flag != "-L"]
+        return [*named, *filter(Path.is_file, found)]
+
 
 def read_flags(name: str, module: Module, root: Path) -> Flags:
     flags = Flags()
@@ -72,13 +81,15 @@ def read_flags(name: str, module: Module, root: Path) -> Flags:
         compiler.standard = module.cxx_standard or 0
         for entry in module.defines:
             _take_common(name, flags, compiler, "-D", entry, root)
-    for option, value in _options(name, module.cxx_flags):
+    for option, value in _options(name, _separated(module.cxx_flags)):
         if not _take_common(name, flags, flags.cxx, option, value, root):
             flags.cxx.other += (option,) if value is None else (f"{option}={value}",)
     _read_nvcc(name, module, flags, root)
-    for option, value in _options(name, module.link_flags):
+    for option, value in _options(name, _separated(module.link_flags)):
         if value is not None:
             _take_link(flags, option, value, root)
+        elif script := re.fullmatch(r"(-Wl,--(?:version-script|dynamic-list)[=,])([^,]+)", option):
+            flags.link.append((script[1], locate(root, script[2])))
         elif not option.startswith("-") and re.search(r"\.(a|o|so[.\d]*)$", option):
             flags.link.append(("", locate(root, option)))
         else:
@@ -88,6 +99,14 @@ def read_flags(name: str, module: Module, root: Path) -> Flags:
         if re.search(r"[\r\n\0]", word):
             raise _refused(name, word, "it holds a line break.", "write it on one line.")
     return flags
+
+
+def _separated(words: Iterable[str]) -> Iterator[str]:
+    """Split an entry like `-O3 -Wall`. One that starts with a macro or a path stays whole."""
+    for word in words:
+        parts = word.split()
+        several = all(part.startswith("-") and _PLAIN.fullmatch(part) for part in parts)
+        yield from parts if several and not re.match(r"\s*-[DIL]", word) else (word,)
 
 
 def _options(name: str, words: Iterable[str]) -> Iterator[tuple[str, str | None]]:

@@ -121,7 +121,7 @@ class _ModulePlanner:
             units=tuple(units),
             archs=self.archs,
             link_flags=self.link_flags(relocatable),
-            link_inputs=tuple(self.links.file(p) for flag, p in self.flags.link if p and not flag),
+            link_inputs=tuple(map(self.links.file, self.flags.link_files())),
             device_link_flags=(*self.gencode(), *self.host(("-fPIC",))) if relocatable else None,
         )
 
@@ -203,7 +203,7 @@ class _ModulePlanner:
         user = [
             flag
             if path is None
-            else flag + (self.links.folder(path) if flag else self.links.file(path))
+            else flag + (self.links.folder(path) if flag == "-L" else self.links.file(path))
             for flag, path in self.flags.link
         ]
         # OpenMP is asked for when compiling; torch's own runtime serves it.

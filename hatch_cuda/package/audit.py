@@ -91,6 +91,14 @@ def audit(name: str, module: Module, elf: Elf) -> None:
             f"add its file to {place.sources},\nor its library to {place.libraries},\n"
             "and see that declaration and definition have the same types.",
         )
+    for library in elf.needed:
+        if "/" in library and not library.startswith("/"):
+            file = Path(library).name
+            raise Error(
+                f"{name} would fail at import",
+                f"{file} has no soname, so it would be looked for in the build's own folder.",
+                f"link it as `-LFOLDER -l:{file}`, or link a static library.",
+            )
     last = name.rpartition(".")[2]
     imported = module.imported if isinstance(module, ServedModule) else not module.ops
     if imported and elf.init_functions and f"PyInit_{last}" not in elf.init_functions:

@@ -25,7 +25,7 @@ def build_inputs(project: Project) -> dict[Path, str]:
             )
             starts += (file for file in compiler.forced_includes if isinstance(file, Path))
         files |= reachable(starts, folders)
-        files |= {path for flag, path in flags.link if path and not flag and path.is_file()}
+        files |= set(filter(Path.is_file, flags.link_files()))
         # An include that a macro names is not seen, and an empty folder would not arrive.
         for folder in folders:
             if root in folder.parents:

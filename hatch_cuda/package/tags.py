@@ -21,6 +21,13 @@ _PROVIDED = re.compile(
 )
 
 
+def outside_needs(elf: Elf) -> list[str]:
+    """Return the libraries and folders that a binary looks for, and that its users may lack."""
+    folders = [path for path in elf.search_paths if not path.startswith(("$ORIGIN", "${ORIGIN}"))]
+    beside = len(folders) < len(elf.search_paths)  # then the wheel may well hold the libraries
+    return [*(name for name in elf.needed if not (beside or _PROVIDED.fullmatch(name))), *folders]
+
+
 def platform_tag(binaries: Iterable[Elf]) -> str:
     binaries = list(binaries)
     pattern = re.compile(r"([A-Z]+)_(\d+(?:\.\d+)*)")
