@@ -28,6 +28,7 @@ def python_with(tmp_path, **torch):
     ("old", "new", "expected"),
     [
         ("sources =", "source =", "did you mean `sources`?"),
+        ('"plain._C"]', "plain.ops]", 'in quotes: [tool.cuda-kernels.modules."plain.ops"]'),
         ("csrc/*.cu", "src/*.cu", "no source file matches `src/*.cu`"),
         ('"plain.reference"', '"plain.refrence"', "did you mean `plain.reference`?"),
         ("hooks.cuda]", 'hooks.cuda]\narchs = ["8.0"]', "move it to [tool.cuda-kernels]"),
@@ -51,6 +52,11 @@ def test_mistake_in_an_operator(tmp_path, empty_cache, old, new, expected):
     project = copy_project("declared", tmp_path / "project")
     edit(project / "pyproject.toml", old, new)
     assert expected in build_error(project, empty_cache)
+
+
+def test_torch_may_be_pinned_with_its_local_version(plain):
+    append(plain / "pyproject.toml", '[tool.cuda-kernels]\ntorch = "==2.11.0+cu130"')
+    assert build(plain).name.endswith("x86_64.whl")
 
 
 def test_explicit_lock_for_the_wrong_cuda(plain, empty_cache):

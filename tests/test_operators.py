@@ -180,3 +180,17 @@ def test_worker_forked_after_the_import_can_use_the_gpu(site):
         "else: print(ops.__build__.kernel, ops.cube(torch.full([1], 2.0, device='cuda')).item())"
     )
     assert python(code, site, {"PYTHONWARNINGS": "ignore::DeprecationWarning"}) == "True 8.0"
+
+
+def test_the_reference_gets_lists_in_the_backward_pass(site, tmp_path):
+    (tmp_path / "lists.py").write_text("def scale(x, k):\n    return x * sum(k + [1])\n")
+    code = f"""if True:
+        import sys, torch, declared.ops as ops
+        sys.path.append({str(tmp_path)!r})
+        schema = "(Tensor x, int[] k) -> Tensor"
+        _, scale = ops.__library__.define("by_list", schema, reference="lists:scale")
+        x = torch.ones(2, requires_grad=True)
+        scale(x, x.shape).sum().backward()
+        print(x.grad.tolist())
+    """
+    assert python(code, site) == "[3.0, 3.0]"

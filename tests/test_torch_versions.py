@@ -62,5 +62,6 @@ def test_declared_operators_load_on_any_torch_from_the_floor(python_for, declare
     for wheel, name in (declared_wheel, "newest"), (newest, "2.10"), (newest, "2.11"):
         site = unpack(wheel, tmp_path / "site")
         assert python(code, site, REQUIRE, executable=python_for(name)).endswith("True")
-    message = python(code, site, REQUIRE, check=False, executable=python_for("2.6"))
-    assert "it needs torch 2.10 or newer" in message
+    for old in "2.1", "2.6":
+        message = python(code, site, REQUIRE, check=False, executable=python_for(old))
+        assert "it needs torch 2.10 or newer" in message

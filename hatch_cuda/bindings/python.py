@@ -25,13 +25,15 @@ def generate(project: str, name: str, module: Module) -> str:
         "from collections.abc import Sequence",
         "",
         "from torch import Tensor",
-        f"from torch.compiler import is_dynamo_compiling as {prefix}traced",
         "",
         f"from ._operators import Library as {prefix}Library",
         "",
         f"__all__ = {list(module.ops)!r}",
         f"__library__ = {prefix}Library(__name__, __file__, {project!r}, {namespace(name)!r})",
         "__build__ = __library__.build",
+        "",
+        "# Only here: the library explains a torch that is too old to have it.",
+        f"from torch.compiler import is_dynamo_compiling as {prefix}traced",
     ]
     for op_name, operator in module.ops.items():
         lines += _operator(op_name, operator, prefix)

@@ -74,7 +74,7 @@ class Module:
     sources: tuple[str, ...] = field(
         metadata=_doc("Globs of `.cu`, `.cpp`, `.cc`, `.cxx` and `.c` files.")
     )
-    exclude: tuple[str, ...] = field(default=(), metadata=_doc("Globs taken out of `sources`."))
+    exclude: tuple[str, ...] = field(default=(), metadata=_doc("Globs or folders to leave out."))
     include_dirs: tuple[str, ...] = field(default=(), metadata=_doc("Folders of headers."))
     defines: tuple[str, ...] = field(
         default=(), metadata=_doc("Macros for every source, as `NAME` or `NAME=VALUE`.")

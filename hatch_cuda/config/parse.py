@@ -110,13 +110,13 @@ def _convert(kind: Any, value: Any, path: str) -> Any:
 def _table(kind: Any, table: dict[str, Any], path: str) -> Any:
     fields = {field.name.replace("_", "-"): field for field in dataclasses.fields(kind)}
     for key, value in table.items():
-        if key in fields:
-            continue
-        next_step = suggest(key, fields)
-        if kind is Module and "sources" not in table and isinstance(value, dict):
+        nested = kind is Module and "sources" not in table and isinstance(value, dict)
+        if nested and (key not in fields or "sources" in value):
             name = f"{path.rpartition('.')[2]}.{key}"
             next_step = f"put a dotted module name in quotes: [{table_name(name)}]."
-        raise _invalid(_join(path, key), f"[{path}] has no key `{key}`.", next_step)
+            raise _invalid(_join(path, key), f"[{path}] has no `sources`.", next_step)
+        if key not in fields:
+            raise _invalid(_join(path, key), f"[{path}] has no key `{key}`.", suggest(key, fields))
     for key, field in fields.items():
         if key not in table and field.default is field.default_factory is dataclasses.MISSING:
             raise _invalid(path, f"`{key}` is missing.", f"add it: {field.metadata['doc']}")

@@ -42,7 +42,8 @@ def _matches(root: Path, pattern: str) -> list[Path]:
 
 def _files(root: Path, name: str, module: Module) -> tuple[Path, ...]:
     key = f"`{table_name(name)}.sources`"
-    excluded = {path for pattern in module.exclude for path in _matches(root, pattern)}
+    patterns = (pattern + inside for pattern in module.exclude for inside in ("", "/**/*"))
+    excluded = {path for pattern in patterns for path in _matches(root, pattern)}
     files: dict[Path, None] = {}
     for pattern in module.sources:
         matches = _matches(root, pattern)

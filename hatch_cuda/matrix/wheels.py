@@ -32,10 +32,11 @@ def build_wheels(
     project: Project, matrix: Mapping[str, Sequence[Release]], out: Path, settings: Settings
 ) -> Iterator[Path]:
     builds = _Builds(project, matrix, settings)
-    # Declared operators alone make an abi3 wheel, which serves every Python.
-    every_python = all(module.ops for module in project.config.modules.values())
+    # Declared operators alone make an abi3 wheel, which serves every Python that has the GIL.
+    abi3 = all(module.ops for module in project.config.modules.values())
+    served = [python for python in matrix if abi3 and not python.endswith("t")][1:]
     with _build_environment(project.root, settings):
-        for python in list(matrix)[: 1 if every_python else None]:
+        for python in (python for python in matrix if python not in served):
             builder = WheelBuilder(str(project.root))
             with reading_pyproject():
                 builder.metadata.validate_fields()

@@ -81,19 +81,14 @@ def manifest_entry(binary: Binary) -> dict[str, Any]:
 
 def stage(
     project: Project, binaries: Sequence[Binary], folder: Path, skipped: str | None = None
-) -> dict[Path, str]:
-    """Write each module's package under `folder`, and return the files' paths in the wheel.
-
-    `skipped` says why there are no binaries.
-    """
-    files: list[Path] = []
+) -> None:
+    """Write each module's package under `folder`. `skipped` says why there are no binaries."""
     for name, module in project.config.modules.items():
         package = folder.joinpath(*name.split("."))
         own = [binary for binary in binaries if binary.library.module == name]
         if not module.loader:
             (binary,) = own
-            files.append(folder / wheel_path(project, binary))
-            write_if_changed(files[-1], binary.content)
+            write_if_changed(folder / wheel_path(project, binary), binary.content)
             continue
         manifest = {
             "format": MANIFEST_FORMAT,
@@ -112,11 +107,10 @@ def stage(
             write_if_changed(package / binary.file, binary.content)
         for file, text in texts.items():
             write_if_changed(package / file, text)
-        files += (package / file for file in (*texts, *(binary.file for binary in own)))
-    return {file: file.relative_to(folder).as_posix() for file in sorted(files)}
 
 
 def wheel_tag(binaries: Sequence[Binary]) -> str:
-    """Declared operators use no Python C API, so they fit every Python that torch 2.10 does."""
-    pythons = [binary.target.python.tag for binary in binaries if not binary.declared]
+    """Declared operators use no Python C API, but a free-threaded Python takes no abi3 wheel."""
+    tags = [(binary.target.python.tag, binary.declared) for binary in binaries]
+    pythons = [tag for tag, declared in tags if not declared or tag.endswith("t")]
     return f"{pythons[0] if pythons else 'cp310-abi3'}-{platform_tag(b.elf for b in binaries)}"

@@ -121,7 +121,8 @@ def _through_reference(
         return run(args)
 
     def backward(ctx: Any, *grads: Any) -> tuple[Any, ...]:
-        args = list(ctx.others)
+        # The dispatcher gives the reference lists, whatever sequence the caller passed.
+        args: list[Any] = [list(v) if isinstance(v, tuple) else v for v in ctx.others]
         for n, tensor in zip(tensors, ctx.saved_tensors, strict=True):
             args[n] = tensor
         wanted = [n for n in tensors if ctx.needs_input_grad[n]]

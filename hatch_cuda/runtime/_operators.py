@@ -23,6 +23,9 @@ class Library:
     """A module's `__library__`."""
 
     def __init__(self, module: str, file: str, project: str, namespace: str) -> None:
+        if not hasattr(torch.library, "register_fake"):
+            cause = f"it needs torch 2.10 or newer, and this is {torch.__version__}"
+            raise _loader.failure(module, cause, "run `pip install --upgrade torch`.")
         self.module, self.namespace = module, namespace
         self.operators = _defined
         self.build = _load(module, Path(file).parent, project)

@@ -55,7 +55,8 @@ def target_of(python: Python, why: str) -> Target | None:
 
 def named_target(name: str) -> Target:
     """Return the torch of HATCH_CUDA_PYTHON: an interpreter, or an environment's folder."""
-    path = from_shell_folder(name) if "/" in name else Path(shutil.which(name) or name)
+    program = "/" not in name and shutil.which(name)
+    path = Path(program) if program else from_shell_folder(name)
     path = path / "bin" / "python" if path.is_dir() else path
     what = f"cannot build for HATCH_CUDA_PYTHON={name}"
     try:
@@ -119,7 +120,7 @@ def check_target(target: Target, config: Config) -> None:
         need = f"hatch-cuda needs torch {OLDEST_TORCH} or newer"
     elif declared and version < Version(OLDEST_STABLE_ABI):
         need = f"the declared operators of {declared[0]} need torch {OLDEST_STABLE_ABI} or newer"
-    elif config.torch and version not in config.torch:
+    elif config.torch and not (version in config.torch or torch.version in config.torch):
         need = f"`torch` in [tool.cuda-kernels] asks for {config.torch}"
     else:
         need = ""
