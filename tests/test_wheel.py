@@ -167,5 +167,6 @@ def test_kernel_librarys_one_wheel_is_manylinux_and_loads_on_other_torches_and_p
     site = unpack(wheel, tmp_path / "site")
     modules = list(read_pyproject(ROOT / "kernels")["tool"]["cuda-kernels"]["modules"])
     code = f"import pkgutil; print({{pkgutil.resolve_name(m).__build__.kernel for m in {modules}}})"
-    for user in sys.executable, torch_venv(tmp_path / "newest", "torch", "3.11"):
+    other = "3.12" if sys.version_info[:2] == (3, 13) else "3.13"
+    for user in sys.executable, torch_venv(tmp_path / "newest", "torch", other):
         assert python(code, site, {"HATCH_CUDA_MODE": "require"}, executable=user) == "{True}"
