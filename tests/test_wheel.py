@@ -170,3 +170,10 @@ def test_kernel_librarys_one_wheel_is_manylinux_and_loads_on_other_torches_and_p
     other = "3.12" if sys.version_info[:2] == (3, 13) else "3.13"
     for user in sys.executable, torch_venv(tmp_path / "newest", "torch", other):
         assert python(code, site, {"HATCH_CUDA_MODE": "require"}, executable=user) == "{True}"
+
+
+def test_hatch_finds_the_kernel_librarys_own_backend(tmp_path):
+    command = sys.executable, "-m", "hatch", "build", "-t", "sdist", tmp_path / "dist"
+    run(*command, cwd=ROOT / "kernels", env={"HATCH_DATA_DIR": tmp_path / "hatch"})
+    (sdist,) = tmp_path.glob("dist/*.tar.gz")
+    assert sdist.name.startswith("hatch_cuda_kernels-")
