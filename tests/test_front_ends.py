@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from environments import TOOLS, borrowed_torch_venv, decoys, require_hook
-from support import append, build, run
+from support import append, build, edit, run
 
 CHECK = (
     "import importlib.util, plain._C as m\n"
@@ -39,6 +39,15 @@ def test_builds_for_the_users_torch_despite_broken_compilers(tmp_path, plain, us
         run(TOOLS / "uv", "pip", "install", "--python", user, wheel)
     answer = run(user, "-c", CHECK, cwd=tmp_path, env=env | {"HATCH_CUDA_MODE": "require"}).stdout
     assert answer.startswith("42 None ") and "'gcc': '11." in answer
+
+
+def test_hatch_with_another_backend_finds_the_active_venv(tmp_path, plain, user):
+    (plain / "wrapper.py").write_text("from hatchling.build import *\n")
+    edit(plain / "pyproject.toml", '"hatchling.build"', '"wrapper"')
+    env = {"HATCH_DATA_DIR": tmp_path / "hatch", "VIRTUAL_ENV": user.parents[1]}
+    env["PYTHONPATH"] = plain
+    output = run(TOOLS / "hatch", "build", "-t", "wheel", cwd=plain, env=env).stdout
+    assert f"from the active venv ({user})" in output
 
 
 def test_python_m_build_takes_the_torch_beside_it(plain, hook_wheel):

@@ -27,16 +27,23 @@ class Candidate:
 
 
 def find_front_end() -> Process:
-    """Return the parent process, or the one behind it if the parent is a shell."""
+    """Return the parent process, or the one behind it if that is a shell or a helper of Hatch."""
     pid = os.getppid()
     try:
         if _strings(pid, "cmdline")[1:2] == ["-c"] and Path(f"/proc/{pid}/exe").samefile("/bin/sh"):
-            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+            pid = _parent(pid)
+        # Hatch calls any backend but Hatchling's own by way of a script in the build environment.
+        while "HATCH_ENV_ACTIVE=hatch-build" in _strings(pid, "environ"):
+            pid = _parent(pid)
         pairs = (entry.partition("=") for entry in _strings(pid, "environ"))
         environ = {name: value for name, _, value in pairs}
         return Process(tuple(_strings(pid, "cmdline")), environ, Path(f"/proc/{pid}/cwd").resolve())
     except OSError:
         return Process((), os.environ, Path.cwd())
+
+
+def _parent(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
 
 
 def _strings(pid: int, name: str) -> list[str]:
