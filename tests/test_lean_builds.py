@@ -86,7 +86,12 @@ def test_every_class_keeps_its_layout_and_virtual_table(builds, tmp_path):
         run(*words, "-fsyntax-only", f"-fdump-lang-class={dump}", cwd=build.folder, env=env)
         text = re.sub(r"\(0x[0-9a-fx]+\)", "", dump.read_text())
         blocks = (block.partition("\n") for block in text.split("\n\n"))
-        return {name: rest for name, _, rest in blocks if not re.search("lambda|unnamed", name)}
+        # g++ spells out a base's default template arguments or not, by which it met first.
+        return {
+            name: re.sub("<.*>", "<>", rest)
+            for name, _, rest in blocks
+            if not re.search("lambda|unnamed", name)
+        }
 
     lean, full = map(classes, builds)
     assert "Class c10::TensorImpl" in lean and "Vtable for c10::TensorImpl" in lean
