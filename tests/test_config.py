@@ -66,6 +66,7 @@ def test_globs_exclude_and_backslashes(tmp_path):
         (tmp_path / name).touch()
     keys = "sources = ['c\\x[1].cu', 'c\\**\\*']\nexclude = 'c/*/test*'"
     assert sources(tmp_path, keys) == ["c/x[1].cu", "c/a.cpp", "c/b.cu"]
+    assert sources(tmp_path, "sources = 'c/b.cu'\nexclude = ''") == ["c/b.cu"]
     for folder in "c/deep", "c/deep/", "*/d*":
         assert "c/deep/test.cu" not in sources(tmp_path, f"sources='c/**/*'\nexclude='{folder}'")
 

@@ -42,7 +42,8 @@ def _matches(root: Path, pattern: str) -> list[Path]:
 
 def _files(root: Path, name: str, module: Module) -> tuple[Path, ...]:
     key = f"`{table_name(name)}.sources`"
-    patterns = (pattern + inside for pattern in module.exclude for inside in ("", "/**/*"))
+    entries = filter(None, module.exclude)  # an empty one would stand for the whole disk
+    patterns = (entry + inside for entry in entries for inside in ("", "/**/*"))
     excluded = {path for pattern in patterns for path in _matches(root, pattern)}
     files: dict[Path, None] = {}
     for pattern in module.sources:
