@@ -96,8 +96,11 @@ def entries(cache: Path, kind: str) -> list[Path]:
         return []
 
     def is_ours(name: str) -> bool:
-        proven = not about.proof or any(folder.glob(about.proof.format(name=glob.escape(name))))
-        return bool(_PARTIAL.fullmatch(name) or (re.fullmatch(about.names, name) and proven))
+        if _PARTIAL.fullmatch(name):
+            return True
+        if not re.fullmatch(about.names, name):
+            return False
+        return not about.proof or any(folder.glob(about.proof.format(name=glob.escape(name))))
 
     return sorted(path for path in folder.iterdir() if is_ours(path.name) and not path.is_symlink())
 

@@ -67,16 +67,17 @@ class CudaBuildHook(BuildHookInterface[Any]):
             project = self._project()
             if self.target_name == "sdist":
                 self._exclude(compile_commands.FILE_NAME)  # it is full of this machine's paths
-                files = build_inputs(project)
+                packaged, files = self._packaged(), build_inputs(project)
             elif self.target_name == "wheel":
-                files = self._wheel_files(project, version == "editable", build_data)
+                packaged = self._packaged()
+                files = self._wheel_files(project, packaged, version == "editable", build_data)
             else:
                 return
             # Another hook's `force_include_editable` would take the place of `force_include`.
             editable = version == "editable" and build_data["force_include_editable"]
             included = editable or build_data["force_include"]
             included.update({str(file): name for file, name in files.items()})
-            check_space({*files, *self._packaged().values()}, Path(self.directory))
+            check_space({*files, *packaged.values()}, Path(self.directory))
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         if self._staging:
@@ -93,9 +94,12 @@ class CudaBuildHook(BuildHookInterface[Any]):
         return Project(self.metadata.core.name, Path(self.root), config)
 
     def _wheel_files(
-        self, project: Project, editable: bool, build_data: dict[str, Any]
+        self,
+        project: Project,
+        packaged: dict[str, Path],
+        editable: bool,
+        build_data: dict[str, Any],
     ) -> dict[Path, str]:
-        packaged = self._packaged()
         check_references(project, packaged, self._requirements())
         self._staging = tempfile.TemporaryDirectory(prefix="hatch-cuda-")
         folder, bill = Path(self._staging.name, "wheel"), Path(self._staging.name, sbom.FILE_NAME)

@@ -65,6 +65,9 @@ class Flags:
     relocatable: bool = False
     notes: list[str] = field(default_factory=list)
 
+    def include_folders(self) -> list[Path]:
+        return [path for compiler in (self.cxx, self.nvcc) for _, path in compiler.include_dirs]
+
     def link_files(self) -> list[Path]:
         """Return the files that the link reads: those named, and the archives that `-l` finds."""
         folders = [path for flag, path in self.link if path and flag == "-L"]

@@ -78,7 +78,7 @@ class _ModulePlanner:
         self.sources = request.sources[name]
         self.operators = request.project.config.modules[name].ops
         self.folder = f"modules/{name}"
-        flag_dirs = [path for c in (self.flags.cxx, self.flags.nvcc) for _, path in c.include_dirs]
+        flag_dirs = self.flags.include_folders()
         self.torch = (
             torch_flags.declared_operators(request.target)
             if self.operators

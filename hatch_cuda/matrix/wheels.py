@@ -35,8 +35,9 @@ def build_wheels(
     # Declared operators alone make an abi3 wheel, which serves every Python that has the GIL.
     abi3 = all(module.ops for module in project.config.modules.values())
     served = [python for python in matrix if abi3 and not python.endswith("t")][1:]
+    pythons = [python for python in matrix if python not in served]
     with _build_environment(project.root, settings):
-        for python in (python for python in matrix if python not in served):
+        for python in pythons:
             builder = WheelBuilder(str(project.root))
             with reading_pyproject():
                 builder.metadata.validate_fields()

@@ -18,11 +18,9 @@ def build_inputs(project: Project) -> dict[Path, str]:
     for name, sources in find_sources(project).items():
         flags = read_flags(name, project.config.modules[name], root)
         folders = [*sources.include_dirs]
+        folders += (folder for folder in flags.include_folders() if folder.is_relative_to(root))
         starts = [*sources.files]
         for compiler in flags.cxx, flags.nvcc:
-            folders += (
-                folder for _, folder in compiler.include_dirs if folder.is_relative_to(root)
-            )
             starts += (file for file in compiler.forced_includes if isinstance(file, Path))
         files |= reachable(starts, folders)
         files |= set(filter(Path.is_file, flags.link_files()))

@@ -75,9 +75,6 @@ class Document:
                 raise Error(f"cannot add to {self.path}", cause, "correct it, or remove it.")
         return table
 
-    def remove(self, keys: tuple[str, ...], key: str) -> None:
-        self._table(keys).pop(key, None)
-
     def make_static(self, keys: set[str]) -> None:
         """Take keys out of `project.dynamic`."""
         project = self._table(("project",))

@@ -22,11 +22,11 @@ def write_load_hook(project: Project, folder: Path, editable: bool) -> None:
     entries: list[dict[str, Any]] = []
     for name, module in modules.items():
         flags, sources = read_flags(name, module, project.root), found[name]
-        named = [path for side in (flags.cxx, flags.nvcc) for _, path in side.include_dirs]
+        folders = [*sources.include_dirs, *flags.include_folders()]
         home = sources.files[0].parent
         digests = {
             os.path.relpath(file, home): None if editable else file_digest(file)
-            for file in sorted(reachable(sources.files, [*sources.include_dirs, *named]))
+            for file in sorted(reachable(sources.files, folders))
         }
         words = [*(f"-D{entry}" for entry in module.defines), *module.cxx_flags, *module.nvcc_flags]
         entries.append(
