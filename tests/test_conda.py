@@ -33,11 +33,15 @@ def test_recipe_agrees_with_pyproject(name, folder):
 
 
 @pytest.fixture(scope="module")
-def tools(tmp_path_factory):
-    micromamba = install(read_lock(SOLVER_LOCK), read_settings()) / "bin/micromamba"
+def micromamba():
+    """It stays out of `tools`: beside conda's certificates, it would trust no company's."""
+    return install(read_lock(SOLVER_LOCK), read_settings()) / "bin/micromamba"
+
+
+@pytest.fixture(scope="module")
+def tools(micromamba, tmp_path_factory):
     prefix = tmp_path_factory.mktemp("conda") / "tools"
     run(micromamba, "create", *FORGE, "--no-pyc", "-p", prefix, "rattler-build", "conda")
-    shutil.copy(micromamba, prefix / "bin")
     return prefix / "bin"
 
 
@@ -68,15 +72,18 @@ print(kernels.bias_act(x, torch.ones_like(x[0]), act="relu", gain=1).tolist(),
 
 @pytest.mark.slow
 @pytest.mark.parametrize("installer", ["conda", "micromamba"])
-def test_packages_from_the_local_channel_compute_and_build(tools, channel, tmp_path, installer):
+def test_packages_from_the_local_channel_compute_and_build(
+    micromamba, tools, channel, tmp_path, installer
+):
+    program = tools / "conda" if installer == "conda" else micromamba
     prefix = tmp_path / "env"
     python = prefix / "bin/python"
     options = "-p", prefix, "-c", channel.as_uri(), *FORGE
-    run(tools / installer, "create", *options, "hatch-cuda-kernels", "pytorch=*=cuda*", env=ENV)
+    run(program, "create", *options, "hatch-cuda-kernels", "pytorch=*=cuda*", env=ENV)
     output = run(python, "-c", COMPUTE, cwd=tmp_path, env=REQUIRE).stdout
     assert output.endswith("[[0.0, 2.0]] {True} None\n")
 
-    run(tools / installer, "install", *options, "hatch-cuda", "pip", env=ENV)
+    run(program, "install", *options, "hatch-cuda", "pip", env=ENV)
     pip = python, "-m", "pip", "install", "--no-build-isolation", "--no-deps"
     if installer == "conda":
         # An empty cache, so that conda-forge's py-rattler installs the toolchain.
