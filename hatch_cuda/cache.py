@@ -16,6 +16,7 @@ from hatch_cuda import console
 from hatch_cuda.errors import Error
 
 IN_USE = "in-use.lock"
+_PACKAGE_LIST = "packages.txt"
 
 _DIGEST = "[0-9a-f]{16}"
 _PARTIAL = re.compile(rf"(?:(?:{_DIGEST})?\.partial|\.download)-\w{{8}}")
@@ -28,7 +29,7 @@ class Kind(NamedTuple):
     downloaded: bool
     """Or otherwise beyond what a build without a network can make again."""
     names: str
-    """The entries that we make there."""
+    """The entries that we make there. Packages have any name, so those are listed instead."""
     proof: str = ""
     """Where names say too little: a file that we make with each entry, by its place from it."""
 
@@ -41,7 +42,7 @@ KINDS = {
     "editables": Kind("rebuilds of editable installs", False, rf".+-{_DIGEST}"),
     "builders": Kind("copies of hatch-cuda for editable installs", True, rf".+-{_DIGEST}"),
     "toolchains": Kind("compilers", True, rf"{_DIGEST}(\.lock)?"),
-    "packages": Kind("conda packages", True, r"[\w.+-]+-\d[\w.+!]*-[\w.+]+", "../packages.lock"),
+    "packages": Kind("conda packages", True, ""),
     "torches": Kind("torches for `matrix`", True, r"\d[\w.+]*", "{name}/torch/version.py"),
     "pythons": Kind("Pythons for `matrix`", True, r"3\.\d+t?|micromamba", "micromamba/pkgs"),
 }
@@ -89,14 +90,41 @@ def _remove_if_empty(folder: Path) -> None:
         folder.rmdir()
 
 
+def claim_packages(cache: Path, stems: Iterable[str]) -> None:
+    """Note the packages, as NAME-VERSION-BUILD, that are about to be put into the cache."""
+    new = sorted(set(stems) - _claimed(cache))
+    with (cache / _PACKAGE_LIST).open("a", encoding="utf-8") as file:
+        file.write("".join(f"\n{stem}" for stem in new))
+
+
+def _claimed(cache: Path) -> set[str]:
+    try:
+        return set((cache / _PACKAGE_LIST).read_text(encoding="utf-8", errors="replace").split())
+    except FileNotFoundError:
+        return set()
+
+
+def unfinished_packages(cache: Path) -> list[Path]:
+    """Return what killed downloads left, and the folders in which py-rattler unpacks."""
+    claimed = _claimed(cache)
+    hidden = cache.glob("packages/.*")
+    return [path for path in hidden if _PARTIAL.fullmatch(path.name) or path.name[1:-6] in claimed]
+
+
 def entries(cache: Path, kind: str) -> list[Path]:
     """Return what we made of one kind. A link is the user's, and so is all behind it."""
     folder, about = cache / kind, KINDS[kind]
     if folder.is_symlink() or not folder.is_dir():
         return []
 
+    listed = set()
+    if kind == "packages":
+        ends = ("", ".conda", ".tar.bz2", ".lock")
+        listed = {stem + end for stem in _claimed(cache) for end in ends}
+        listed |= {path.name for path in unfinished_packages(cache)}
+
     def is_ours(name: str) -> bool:
-        if _PARTIAL.fullmatch(name):
+        if name in listed or _PARTIAL.fullmatch(name):
             return True
         if not re.fullmatch(about.names, name):
             return False

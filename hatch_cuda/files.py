@@ -28,7 +28,8 @@ def write_if_changed(path: Path, text: str | bytes) -> None:
     if path.is_file() and path.read_bytes() == data:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    # Not the process id: machines that share a disk, and containers, have the same ones.
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     partial.write_bytes(data)
     partial.replace(path)
 

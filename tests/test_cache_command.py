@@ -9,6 +9,7 @@ import pytest
 from stand_ins import own_cache
 from support import build, hatch_cuda
 
+from hatch_cuda.cache import claim_packages
 from hatch_cuda.cli import main
 
 KEY = "0123456789abcdef"
@@ -29,6 +30,7 @@ DOWNLOADED = [
     "torches/2.8.0+cu129/torch/version.py",
     "pythons/3.13t/bin/python",
     "pythons/micromamba/pkgs/urls",
+    "packages/.ccache-4.14-h1_0Ab3dE6/bin/ccache",
 ]
 USERS = [
     "thesis.tex",
@@ -38,6 +40,9 @@ USERS = [
     "objects/1/teapot.obj",
     "objects/ccache.conf",
     "packages/notes.txt",
+    "packages/mylib-1.0-h1_0.conda",
+    "packages/thesis-2024-final/main.tex",
+    "packages/.git/HEAD",
     "toolchains/gcc-13/bin/gcc",
     "torches/2024/olympics.jpg",
 ]
@@ -51,12 +56,13 @@ def fill(folder, names):
 
 def files(folder):
     found = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
-    return found - {"in-use.lock", "packages.lock"}
+    return found - {"in-use.lock", "packages.txt"}
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    fill(tmp_path / "cache", [*BUILT, *DOWNLOADED, *USERS, "packages.lock"])
+    fill(tmp_path / "cache", [*BUILT, *DOWNLOADED, *USERS])
+    claim_packages(tmp_path / "cache", ["ccache-4.14-h1_0", "gxx_impl_linux-64-11.4.0-h1_0"])
     monkeypatch.setenv("HATCH_CUDA_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
 
@@ -79,14 +85,8 @@ def test_sizes_count_our_files_once(cache, capsys):
     (cache / f"toolchains/{KEY}/copy").hardlink_to(cache / DOWNLOADED[3])
     main(["cache"])
     sizes = {row.split()[0]: row.split()[1] for row in capsys.readouterr().out.splitlines()[1:]}
-    assert (sizes["toolchains"], sizes["packages"], sizes["objects"]) == ("0.2", "0.1", "0.1")
+    assert (sizes["toolchains"], sizes["packages"], sizes["objects"]) == ("0.2", "0.2", "0.1")
     assert float(sizes["total"]) == pytest.approx(len(BUILT + DOWNLOADED) / 10, abs=0.11)
-
-
-def test_conda_packages_of_the_users_own_stay(cache):
-    (cache / "packages.lock").unlink()
-    main(["cache", "clean", "packages"])
-    assert (cache / DOWNLOADED[2]).exists()
 
 
 def test_an_absent_cache_is_not_created(tmp_path, monkeypatch, capsys):

@@ -132,6 +132,15 @@ def test_a_damaged_archive_in_the_cache_is_downloaded_again(mirror, lock_file, t
     assert mirror.requests == ["/conda-forge/linux-64/glm-1.0-0.tar.bz2"]
 
 
+def test_install_and_clean_leave_the_users_packages_folder_as_it_was(lock_file, tmp_path):
+    folder = tmp_path / "cache/packages"
+    for name in ".git", "mylib-1.0-final":
+        (folder / name).mkdir(parents=True)
+    finish(start(lock_file))
+    hatch_cuda("cache", "clean", "--all")
+    assert {path.name for path in folder.iterdir()} - {".cache.lock"} == {".git", "mylib-1.0-final"}
+
+
 def test_two_packages_of_one_name_are_kept_apart(mirror, lock_file):
     first = install(read_lock(lock_file), read_settings())
     mirror.add("glm", files={"include/glm.h": "// new"})

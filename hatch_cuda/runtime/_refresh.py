@@ -74,7 +74,7 @@ def locate(name: str) -> Path | None:
     beside = Path(home, file.name)
     if _stale.content(beside) != _stale.content(file):
         # Replaced, not overwritten: another process may have it mapped.
-        partial = beside.with_name(f".{beside.name}.{os.getpid()}")
+        partial = beside.with_name(f".{beside.name}.{os.urandom(4).hex()}")
         partial.write_bytes(file.read_bytes())
         partial.replace(beside)
     return beside

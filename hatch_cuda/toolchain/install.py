@@ -96,9 +96,10 @@ def _install(lock: Lock, prefix: Path, settings: Settings, descriptors: list[int
     archives.mkdir(exist_ok=True)
     verb = "repairing" if prefix.exists() else "installing"
     console.say(f"{verb} the toolchain ({lock.origin}) in {prefix}")
-    if descriptors:
-        # What killed installs left: our own folders, and those in which py-rattler unpacks.
-        for abandoned in (*prefix.parent.glob(f"{prefix.name}.partial-*"), *archives.glob(".*/")):
+    cache.claim_packages(settings.cache, (f"{p.name}-{p.version}-{p.build}" for p in packages))
+    if descriptors:  # else they may be another install's, which is at work
+        unfinished = cache.unfinished_packages(settings.cache)
+        for abandoned in (*prefix.parent.glob(f"{prefix.name}.partial-*"), *unfinished):
             shutil.rmtree(abandoned, ignore_errors=True)
     if missing := missing_archives(lock, settings):
         from hatch_cuda.toolchain.download import download  # slow to import
