@@ -73,11 +73,15 @@ def _open_lock(cache: Path) -> IO[bytes]:
     return (cache / IN_USE).open("rb")
 
 
+def is_writable(folder: Path) -> bool:
+    """Tell whether files can be made in a folder, which need not exist yet."""
+    return os.access(next(path for path in (folder, *folder.parents) if path.exists()), os.W_OK)
+
+
 @functools.cache
 def work_folder(cache: Path) -> Path:
     """Return where builds write: the cache, or a temporary folder if that is read-only."""
-    builds = cache / "builds"
-    if os.access(next(path for path in (builds, *builds.parents) if path.exists()), os.W_OK):
+    if is_writable(cache / "builds"):
         return cache
     console.say(f"{cache} is read-only, so this build is made in a temporary folder")
     folder = Path(tempfile.mkdtemp(prefix="hatch-cuda-"))
@@ -149,7 +153,11 @@ def size(paths: Iterable[Path], counted: set[int]) -> int:
 @contextlib.contextmanager
 def unused(cache: Path, force: bool) -> Iterator[None]:
     """Keep builds out. `force` is for a file system on which there is no telling."""
-    import fcntl
+    try:
+        import fcntl
+    except ImportError:  # Windows, where nothing is built
+        yield
+        return
 
     what = f"cannot clean {cache}"
     with _open_lock(cache) as file:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import re
 import sys
 from collections.abc import Iterator
 
@@ -14,6 +15,12 @@ def say(message: str) -> None:
 
 def warn(message: str) -> None:
     say(f"warning: {message}")
+
+
+def redact(text: str, mask: str = "***") -> str:
+    """Hide the passwords and tokens in any URLs. Without a mask, leave no trace of them."""
+    text = re.sub(r"://\S*@", f"://{mask}@" if mask else "://", text)
+    return re.sub(r"/t/[^/\s]+/", f"/t/{mask}/" if mask else "/", text)
 
 
 @contextlib.contextmanager

@@ -17,12 +17,12 @@ from hatch_cuda.config.model import Project
 from hatch_cuda.config.parse import parse_config
 from hatch_cuda.config.references import check_references
 from hatch_cuda.editable import compile_commands
-from hatch_cuda.editable.install import stage_editable
+from hatch_cuda.editable.install import PRIVATE_CACHE, stage_editable
 from hatch_cuda.errors import Error
 from hatch_cuda.files import write_if_changed
 from hatch_cuda.package import sbom
 from hatch_cuda.package.outcome import Outcome, build_or_skip
-from hatch_cuda.package.sdist import build_inputs
+from hatch_cuda.package.sdist import build_inputs, without_links
 from hatch_cuda.package.space import check_space
 from hatch_cuda.package.stage import Binary, stage, wheel_tag
 from hatch_cuda.package.startup import write_checkout_guard
@@ -60,16 +60,18 @@ class CudaBuildHook(BuildHookInterface[Any]):
                 return []
             if settings.build == "reference" or find_target(project.root, settings):
                 return []
-            return [torch_requirement(project.config)]
+            # What the project depends on is what the installer will put beside the wheel.
+            pins = self.metadata.core.dependencies_complex.values()
+            own = (str(pin) for pin in pins if pin.name.lower() == "torch")
+            return list(dict.fromkeys([torch_requirement(project.config), *own]))
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         with console.exit_on_error():
             project = self._project()
             if self.target_name == "sdist":
-                self._exclude(compile_commands.FILE_NAME)  # it is full of this machine's paths
-                packaged, files = self._packaged(), build_inputs(project)
+                packaged, files = self._packaged(project), self._sdist_files(project)
             elif self.target_name == "wheel":
-                packaged = self._packaged()
+                packaged = self._packaged(project)
                 files = self._wheel_files(project, packaged, version == "editable", build_data)
             else:
                 return
@@ -93,6 +95,15 @@ class CudaBuildHook(BuildHookInterface[Any]):
         config = parse_config(self.metadata.config)
         return Project(self.metadata.core.name, Path(self.root), config)
 
+    def _stage(self) -> Path:
+        self._staging = tempfile.TemporaryDirectory(prefix="hatch-cuda-")
+        return Path(self._staging.name)
+
+    def _sdist_files(self, project: Project) -> dict[Path, str]:
+        for name in compile_commands.FILE_NAME, PRIVATE_CACHE:  # full of this machine's paths
+            self._exclude(name)
+        return without_links(build_inputs(project), self._stage())
+
     def _wheel_files(
         self,
         project: Project,
@@ -101,8 +112,8 @@ class CudaBuildHook(BuildHookInterface[Any]):
         build_data: dict[str, Any],
     ) -> dict[Path, str]:
         check_references(project, packaged, self._requirements())
-        self._staging = tempfile.TemporaryDirectory(prefix="hatch-cuda-")
-        folder, bill = Path(self._staging.name, "wheel"), Path(self._staging.name, sbom.FILE_NAME)
+        staging = self._stage()
+        folder, bill = staging / "wheel", staging / sbom.FILE_NAME
         if editable:
             outcome = stage_editable(project, packaged, read_settings(), folder)
         else:
@@ -120,16 +131,29 @@ class CudaBuildHook(BuildHookInterface[Any]):
         config = self.build_config
         config.exclude_spec += type(config.exclude_spec).from_lines([f"/{name}"])
 
-    def _packaged(self) -> dict[str, Path]:
+    def _packaged(self, project: Project) -> dict[str, Path]:
         try:
             files = list(self.build_config.builder.recurse_included_files())
         except ValueError:  # Hatchling finds no package: the wheel holds only what we build
+            _check_no_package_is_lost(project)
             return {}
         return {Path(file.distribution_path).as_posix(): Path(file.path) for file in files}
 
     def _requirements(self) -> set[str]:
         names = (entry.name for entry in self.metadata.core.dependencies_complex.values())
         return {re.sub(r"[-.]", "_", name.lower()) for name in names}
+
+
+def _check_no_package_is_lost(project: Project) -> None:
+    """Hatchling looks only for a package with the project's name, and a hook's files silence it."""
+    for name in project.config.modules:
+        for folder in (base + name.partition(".")[0] for base in ("", "src/")):
+            if "." in name and any((project.root / folder).glob("*.py")):
+                raise Error(
+                    f"the wheel would lack the Python files of {folder}",
+                    f"Hatchling finds only a package with the project's name, {project.name}.",
+                    f'add `packages = ["{folder}"]` to [tool.hatch.build.targets.wheel].',
+                )
 
 
 def _stage_standard(project: Project, packaged: Mapping[str, Path], folder: Path) -> Outcome:
@@ -153,12 +177,7 @@ def _stage_standard(project: Project, packaged: Mapping[str, Path], folder: Path
 
 def _is_for_this_machine() -> bool:
     """Tell an install from a wheel for others, which should run nothing when Python starts."""
-    if os.environ.get("CONDA_BUILD") or own_build.get():
-        return False
-    program, *words = find_front_end().argv or ("",)
-    if Path(program).name == "uv":
-        return "build" not in words
-    return "install" in words
+    return find_front_end().installs and not (os.environ.get("CONDA_BUILD") or own_build.get())
 
 
 @hookimpl

@@ -44,7 +44,9 @@ def publish(index, name, version, tag="py3-none-any", requires=(), content=None)
             wheel.write(file, file.relative_to(content))
         wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(metadata) + "\n")
         wheel.writestr(f"{stem}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
-        wheel.writestr(f"{stem}.dist-info/RECORD", "")
+        record = f"{stem}.dist-info/RECORD"
+        files = (name for name in (*wheel.namelist(), record) if not name.endswith("/"))
+        wheel.writestr(record, "".join(f"{name},,\n" for name in files))
     links = (f'<a href="{file.name}">{file.name}</a>' for file in (index / name).glob("*.whl"))
     (index / name / "index.html").write_text("\n".join(links))
 

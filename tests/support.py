@@ -11,6 +11,9 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PROJECTS = Path(__file__).with_name("projects")
 
+# Root ignores permissions, so a command that must heed them gives up that right first.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
 
 def copy_project(name, folder):
     return Path(shutil.copytree(PROJECTS / name, folder, ignore=shutil.ignore_patterns("dist")))

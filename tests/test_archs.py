@@ -97,3 +97,18 @@ def test_min_arch():
     assert choose(minimum="8.6")[0] == "8.6 9.0+PTX"
     with pytest.raises(Error, match=r"`min-arch` is 8\.0"):
         choose("7.5", minimum="8.0")
+
+
+def test_an_old_second_gpu_does_not_stop_the_build():
+    request = ArchRequest(parse_archs("6.1 8.0"), "`archs`")
+    gpus, supported = [Capability(6, 1), Capability(8, 0)], [Capability(7, 5), Capability(8, 0)]
+    archs, (warning,) = choose_archs(request, (), gpus, "13.0", supported)
+    assert describe_archs(archs) == "8.0" and "6.1" in warning
+
+
+def test_a_family_with_members_that_this_cuda_does_not_know():
+    archs, warning = choose("Blackwell")
+    assert archs == "10.0 12.0+PTX" and "does not know 10.3, which runs 10.0's code" in warning
+    for alone in "10.3", "10.0 10.3a":
+        with pytest.raises(Error, match="cannot compile for sm_103"):
+            choose(alone)

@@ -6,7 +6,17 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import append, build, build_error, copy_project, edit, fake_torch, run, try_build
+from support import (
+    append,
+    build,
+    build_error,
+    copy_project,
+    edit,
+    fake_torch,
+    run,
+    try_build,
+    unpack,
+)
 
 from hatch_cuda.toolchain.lockfile import BUILT_IN
 
@@ -114,6 +124,31 @@ def test_compile_error_leads_with_the_first_error(plain, file):
     assert re.match(rf"cannot compile csrc/{file}\n  cause: csrc/{file}[:(]{line}\b", message)
     assert "first_mistake" in message and "second_mistake" not in message
     assert "second_mistake" in Path(re.search(r"Full log: (.+)", message)[1]).read_text()
+
+
+def test_package_that_hatchling_does_not_find_is_not_lost(plain, empty_cache, tmp_path):
+    edit(plain / "pyproject.toml", 'name = "plain"', 'name = "my-paper"')
+    advice = re.search(r"add `(.*)` to (\[.*\])", build_error(plain, empty_cache))
+    append(plain / "pyproject.toml", f"{advice[2]}\n{advice[1]}")
+    wheel = build(plain, empty_cache | {"HATCH_CUDA_BUILD": "reference"})
+    assert (unpack(wheel, tmp_path / "site") / "plain/reference.py").is_file()
+
+
+def test_library_that_nothing_provides(plain):
+    append(plain / "pyproject.toml", 'libraries = ["madeup"]')
+    message = build_error(plain)
+    assert "libmadeup to environment.yml" in message and "link-flags" in message
+
+
+@pytest.mark.slow
+def test_error_inside_a_dispatch_macro_is_shown_once(tmp_path):
+    project = copy_project("bound", tmp_path / "project")
+    source = project / "csrc/shift.cu"
+    append(source, "#include <ATen/Dispatch.h>\nvoid f(at::Tensor x) {")
+    append(source, 'AT_DISPATCH_ALL_TYPES(x.scalar_type(), "f", [&] { x.made_up(); }); }')
+    message = build_error(project)
+    assert f"cause: csrc/shift.cu({len(source.read_text().splitlines())})" in message
+    assert message.count("error") == 1 and "made_up" in message and "torch 2.11" in message
 
 
 def test_source_left_out_names_the_symbol(plain):

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from mirror import mirror_fixture  # noqa: F401
 from stand_ins import site_of, stand_in_torch, stand_in_venv
-from support import append, build, copy_project, python, run, unpack
+from support import append, build, build_error, copy_project, hatch_cuda, python, run, unpack
 
 from hatch_cuda.settings import read_settings
 from hatch_cuda.toolchain.install import installed_packages
@@ -152,6 +152,15 @@ def test_eight_builds_on_one_cold_cache_download_once(real_mirror, expected, tmp
         assert [wheel.read_bytes() for wheel in project.glob("dist/*")] == [expected]
     packages = installed_packages(read_lock(BUILT_IN / "cuda-13.0.yml"))
     assert len(real_mirror.requests) == len(packages)
+
+
+@pytest.mark.slow
+def test_build_after_fetch_with_the_mirror_gone(real_mirror, plain, expected):
+    assert "run `hatch-cuda fetch`" in build_error(plain, {"HATCH_CUDA_OFFLINE": 1})
+    hatch_cuda("fetch", plain)
+    assert real_mirror.requests
+    real_mirror.stop()
+    assert build(plain).read_bytes() == expected
 
 
 def test_two_torches_share_one_cache(plain, tmp_path):

@@ -1,6 +1,7 @@
 """What a good build makes and prints."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -9,10 +10,13 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, append, build, edit, fake_torch, python, run, try_build, unpack
+from packaging.version import Version
+from support import ROOT, append, build, edit, fake_gpus, fake_torch, python, run, try_build, unpack
 
 from hatch_cuda.package.audit import read_elf
 from hatch_cuda.settings import read_settings
+from hatch_cuda.target.archs import parse_capability
+from hatch_cuda.target.python import running_python
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.lockfile import read_lock
 
@@ -45,6 +49,28 @@ def test_pybind11_module_imports_before_torch(bound_wheel, tmp_path):
 def test_pybind11_kernel_runs(bound_wheel, tmp_path):
     code = "import bound._C as m, torch; print(m.__build__.kernel, m.shift(torch.ones(1).cuda()))"
     assert python(code, unpack(bound_wheel, tmp_path)) == "True tensor([43.], device='cuda:0')"
+
+
+def test_import_does_not_initialise_cuda_where_there_is_a_gpu(declared_wheel, tmp_path):
+    site = unpack(declared_wheel, tmp_path)
+    fake_gpus(site / "declared/ops", parse_capability(os.environ["TORCH_CUDA_ARCH_LIST"])[:])
+    code = (
+        "import torch\n"
+        "torch.cuda._lazy_init = torch._C._cuda_init = torch._C._cuda_getDeviceCount = None\n"
+        "import declared.ops as ops; print(ops.__build__.kernel)"
+    )
+    assert python(code, site) == "True"
+
+
+def test_binary_asks_no_more_of_the_system_than_torch_does(bound_wheel, tmp_path):
+    def newest(versions, family):
+        return max(Version(v.partition("_")[2]) for v in versions if re.match(rf"{family}_\d", v))
+
+    (binary,) = unpack(bound_wheel, tmp_path).rglob("*.so")
+    torchs = read_elf(running_python().torch / "lib/libtorch_python.so").versions
+    ours = read_elf(binary).versions
+    assert newest(ours, "GLIBCXX") <= newest(torchs, "GLIBCXX")
+    assert newest(ours, "GLIBC") <= Version("2.28")
 
 
 def test_tags(bound_wheel, declared_wheel):
@@ -164,6 +190,23 @@ def test_sdist_carries_all_that_the_build_reads_and_gives_the_same_wheel(plain, 
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs a CUDA toolkit on PATH")
+def test_linked_source_travels_in_the_sdist_as_a_file(plain, tmp_path):
+    source = plain / "csrc/answer.cu"
+    source.symlink_to(source.rename(tmp_path / "shared.cu"))
+    with tarfile.open(build(plain, target="sdist")) as sdist:
+        (member,) = (member for member in sdist if member.name.endswith("answer.cu"))
+        assert member.isfile() and sdist.extractfile(member).read() == source.read_bytes()
+
+
+def test_new_header_that_hides_the_old_one_rebuilds(plain, tmp_path):
+    append(plain / "pyproject.toml", 'include-dirs = ["include"]')
+    (plain / "include").mkdir()
+    header = (plain / "csrc/answer.h").rename(plain / "include/answer.h")
+    assert answer(plain, tmp_path) == "42"
+    (plain / "csrc/answer.h").write_text(header.read_text().replace("42", "43"))
+    assert answer(plain, tmp_path) == "43"
+
+
 def test_system_toolchain_is_recorded_as_unpinned(plain, tmp_path):
     site = unpack(build(plain, {"HATCH_CUDA_TOOLCHAIN": "system"}), tmp_path / "site")
     code = "import plain._C as m; print(m.answer(), m.__build__.build['toolchain']['lock'])"

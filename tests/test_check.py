@@ -141,3 +141,22 @@ def test_samples_that_compare_nothing_do_not_pass():
 def test_row():
     outcome = Outcome("m", "add", "ok", "float32", 2, 1e-7, None, Speed(10, 35, 20_000_000))
     assert " ".join(report.row(outcome, 8).split()) == "add float32 2 1.0e-07 - 10.0 3.5x 2000 ok"
+
+
+def test_results_in_a_dict():
+    def reference(x):
+        return {"sin": x.sin(), "cos": x.cos()}
+
+    assert check(lambda x: {"cos": x.cos(), "sin": x.sin()}, reference).status == "ok"
+    assert "result 0 is off" in problems(lambda x: {"cos": x.sin(), "sin": x.sin()}, reference)
+
+
+def test_eight_bit_floats():
+    def samples(device, dtype):
+        yield (torch.randn(100, device=device).to(torch.float8_e4m3fn),)
+
+    def times(factor):
+        return lambda x: (x.float() * factor).to(x.dtype)
+
+    assert check(times(1.51), times(1.5), samples, order=0).status == "ok"
+    assert "is off by" in problems(times(3), times(1.5), samples, order=0)

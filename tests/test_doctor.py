@@ -211,6 +211,10 @@ def test_what_cannot_be_found_read_or_imported(tmp_path, file, name, words):
     assert words in doctor(tmp_path, name)
 
 
+def test_a_package_named_by_its_absolute_path(site):
+    assert doctor(site, str(site / "plain/_C")) == doctor(site, "plain._C")
+
+
 def test_a_module_that_would_compile_at_import(tmp_path):
     (tmp_path / "jit.py").write_text(
         "from torch.utils.cpp_extension import load\nload('k', ['k.cu'], build_directory='.')\n"

@@ -30,7 +30,7 @@ def failure(fetch, tmp_path):
     def failure(**options):
         with pytest.raises(Error) as caught:
             fetch(**options)
-        left = [p for p in (tmp_path / "cache").rglob("*") if p.is_file() and p.suffix != ".lock"]
+        left = [p for p in tmp_path.glob("cache/*/**/*") if p.is_file() and p.suffix != ".lock"]
         assert not left
         return str(caught.value)
 

@@ -13,7 +13,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from environments import borrowed_torch_venv, require_hook
 from stand_ins import UV, own_cache, site_of, stand_in_torch, stand_in_venv
-from support import ROOT, append, build, copy_project, edit, run, unpack
+from support import ROOT, UNPRIVILEGED, append, build, copy_project, edit, run, unpack
 
 ANSWER = "from plain import _C; print('answer', _C.answer())"
 
@@ -88,6 +88,16 @@ def test_new_source_and_new_module_need_no_reinstall(checkout):
     append(checkout.root / "pyproject.toml", table + 'exclude = ["csrc/*.cu"]')
     edit(checkout.root / "csrc/answer.cpp", "(answer())", "(7)")
     assert checkout.run("import extra.inner.second as m; print(m.answer())").endswith("\n7\n")
+
+
+def test_new_header_that_hides_a_recorded_one(checkout):
+    append(checkout.root / "pyproject.toml", 'include-dirs = ["include"]')
+    (checkout.root / "include").mkdir()
+    header = (checkout.root / "csrc/answer.h").rename(checkout.root / "include/answer.h")
+    assert checkout.run().endswith("answer 42\n")
+    (checkout.root / "csrc/answer.h").write_text(header.read_text().replace("42", "43"))
+    output = checkout.run()
+    assert "csrc/answer.h is new" in output and output.endswith("answer 43\n")
 
 
 def test_compile_error_is_raised_though_there_is_a_reference_and_an_old_binary(checkout):
@@ -201,6 +211,18 @@ def test_pip_with_a_src_layout_and_a_stale_binary_that_cannot_be_rebuilt(tmp_pat
     assert checkout.run() == "answer 45\n"
     edit(checkout.root / "csrc/answer.cpp", "+ 3", "+ 5")
     assert checkout.run().endswith("answer 47\n")
+
+
+def test_filled_cache_that_is_read_only(tmp_path, hook_wheel, plain_wheel):
+    checkout = Checkout(tmp_path, hook_wheel)
+    checkout.cache.chmod(0o555)
+    checkout.installer[:0] = UNPRIVILEGED
+    checkout.install().add(3)
+    env = {"HATCH_CUDA_MODE": "require", "PYTHONPATH": None}
+    output = run(*UNPRIVILEGED, checkout.python, "-c", ANSWER, cwd="/", env=env).stdout
+    assert "is read-only" in output and output.endswith("answer 45\n")
+    with tarfile.open(build(checkout.root, target="sdist")) as sdist:
+        assert not [name for name in sdist.getnames() if ".hatch-cuda" in name]
 
 
 def test_bare_binary_is_kept_fresh_beside_the_sources(tmp_path, hook_wheel):

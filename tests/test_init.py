@@ -56,14 +56,15 @@ def converted(tmp_path_factory, hook_wheel):
             install_requires=["torch>=2", "tool @ git+https://example.invalid/tool"],
             extras_require={"plots": ["seaborn"], ":python_version < '3'": ["six"]},
             entry_points={"console_scripts": ["paper = paper:main"]},
+            include_dirs=[here + "/csrc"],
             data_files=[("share", ["setup.py"])],
             ext_modules=[CUDAExtension(
                 "paper._C", sorted(glob.glob(here + "/csrc/*.c*")),
-                include_dirs=[here + "/csrc", CUDA_HOME + "/include"],
+                include_dirs=[CUDA_HOME + "/include"],
                 define_macros=[("LEVEL", os.getenv("LEVEL", "2")), ("WITH_CUDA", None)],
                 extra_compile_args={
                     "cxx": ["-O1", "-D_GLIBCXX_USE_CXX11_ABI=0"],
-                    "nvcc": ["-gencode=arch=compute_80,code=sm_80"],
+                    "nvcc": ["-gencode=arch=compute_86,code=sm_86"],
                 },
             )],
             cmdclass={"build_ext": BuildExtension.with_options(use_ninja=False), "docs": Docs},
@@ -101,7 +102,7 @@ def test_the_tables_hold_what_setup_really_passes(converted):
                 "include-dirs": ["csrc"],
                 "defines": ["LEVEL=2", "WITH_CUDA"],
                 "cxx-flags": ["-DNDEBUG", "-fwrapv", "-O1"],
-                "nvcc-flags": ["-gencode=arch=compute_80,code=sm_80"],
+                "nvcc-flags": ["-gencode=arch=compute_86,code=sm_86"],
                 "min-arch": "8.0",
             }
         },
@@ -201,6 +202,13 @@ def test_a_setup_script_that_fails_changes_nothing(tmp_path):
     assert "cause: line 2: ModuleNotFoundError" in output and "Traceback" not in output
     assert f"install the package that has `not_installed_anywhere` for {sys.executable}" in output
     assert not (tmp_path / "pyproject.toml").exists()
+
+
+def test_extensions_that_wait_for_a_switch(tmp_path):
+    setup = 'setup(ext_modules=[CUDAExtension("a", ["a.cu"])] if os.getenv("WITH_EXT") else [])'
+    write(tmp_path, {"setup.py": HEAD + setup})
+    output = init(tmp_path, check=False)
+    assert "passed none to setup()" in output and "with WITH_EXT" in output
 
 
 def test_kernels_in_a_subfolder_are_pointed_to(tmp_path):

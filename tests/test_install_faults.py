@@ -9,7 +9,18 @@ import time
 
 import pytest
 from mirror import mirror_fixture  # noqa: F401
-from support import append, build, build_error, edit, fake_torch, hatch_cuda, python, run, unpack
+from support import (
+    UNPRIVILEGED,
+    append,
+    build,
+    build_error,
+    edit,
+    fake_torch,
+    hatch_cuda,
+    python,
+    run,
+    unpack,
+)
 
 from hatch_cuda.errors import Error
 from hatch_cuda.settings import read_settings
@@ -182,9 +193,7 @@ def project(mirror, plain):
 
 
 def as_owner_without_privileges(*arguments, **options):
-    """Root ignores permissions, so it gives up that right first."""
-    drop = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    return run(*drop, sys.executable, "-m", "hatch_cuda", *arguments, **options)
+    return run(*UNPRIVILEGED, sys.executable, "-m", "hatch_cuda", *arguments, **options)
 
 
 def test_a_read_only_cache_works_once_it_is_filled(project, tmp_path):

@@ -1,9 +1,11 @@
 """Libraries and linker scripts of the project's own."""
 
+import re
+import sys
 import tarfile
 
 import pytest
-from support import append, build, build_error, edit, python, run, try_build, unpack
+from support import append, build, build_error, edit, fake_torch, python, run, try_build, unpack
 
 from hatch_cuda.settings import read_settings
 
@@ -54,3 +56,22 @@ def test_version_script_starts_from_the_project_and_ld_s_reason_is_shown(plain, 
     assert python(ANSWER, unpack(build(plain), tmp_path / "site"), REQUIRE) == "42"
     edit(plain / "pyproject.toml", "--version-script=e.map", "-T,absent.ld")
     assert "cannot open linker script file absent.ld" in build_error(plain)
+
+
+def test_cuda_library_that_torch_does_not_open_or_does_not_bring(plain, tmp_path):
+    use = "#include <curand.h>\nvoid use(int* version) { curandGetVersion(version); }"
+    append(plain / "csrc/answer.cpp", use)
+    append(plain / "pyproject.toml", 'libraries = ["curand"]')
+    site = fake_torch(unpack(build(plain), tmp_path / "site"))
+    assert python(ANSWER, site, REQUIRE) == "42"
+    alone = run(sys.executable, "-S", "-c", ANSWER, cwd=site, env=REQUIRE, check=False).stdout
+    assert "does not bring libcurand.so.10" in alone and "`pip install nvidia-curand`" in alone
+
+
+def test_libstdcxx_that_is_older_than_the_binary_needs(plain, tmp_path):
+    append(plain / "csrc/answer.cpp", "#include <string>\nstd::string f(char* s) { return s; }")
+    site = fake_torch(unpack(build(plain), tmp_path / "site"))
+    (binary,) = site.rglob("*.so")
+    binary.write_bytes(binary.read_bytes().replace(b"GLIBCXX_3.4.21", b"GLIBCXX_3.4.99"))
+    message = python(ANSWER, site, REQUIRE, check=False)
+    assert re.search(r"needs GLIBCXX 3\.4\.99, and /\S+ has 3\.4\.\d+", message)

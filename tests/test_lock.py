@@ -14,7 +14,7 @@ from hatch_cuda.settings import read_settings
 from hatch_cuda.toolchain.environment import find_environment, new_environment, with_spec
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.solve import SOLVER_LOCK
+from hatch_cuda.toolchain.solve import SOLVER_LOCK, without_hosts
 from hatch_cuda.toolchain.specs import toolchain_specs
 
 RESEARCH = "name: paper\ndependencies:\n- python=3.7\n- pip:\n  - lpips\n"
@@ -173,3 +173,22 @@ def test_a_mistake_in_our_environment_is_named(locked, addition, cause):
     append(locked / "environment.yml", addition)
     with pytest.raises(Error, match=cause):
         find_environment(locked)
+
+
+def test_a_research_environment_with_a_compiler_in_it_is_left_alone(tmp_path):
+    (tmp_path / "environment.yml").write_text(RESEARCH + "  - hatch-cuda\n- gxx_linux-64\n")
+    assert find_environment(tmp_path) == tmp_path / "environment.cuda.yml"
+
+
+def test_entries_for_other_systems_are_left_out(locked):
+    append(locked / "environment.yml", "- vs2019_win-64  # [win]\n- glm  # [linux]\n- m  # [osx]")
+    assert find_environment(locked).specs[-2:] == ("libcusparse-dev", "glm")
+
+
+def test_host_free_form_keeps_what_came_from_defaults():
+    lock = (
+        "\n  - url: conda-forge\n  - url: defaults\n"
+        "  url: https://a.invalid/conda-forge/linux-64/a-1-0.conda\n"
+        "  url: https://b.invalid/pkgs/main/linux-64/b-1-0.conda\n"
+    )
+    assert without_hosts(lock) == lock.replace("https://a.invalid", "$CONDA_CHANNEL_ALIAS")

@@ -65,6 +65,7 @@ def test_a_lock_for_another_cuda_lends_its_extra_packages(mirror, plain):
     mirror.add_toolchain("12.4")
     for name in "glm", "libcurl", "cuda-nvtx-dev", "libnpp-dev":
         mirror.add(name)
+    mirror.add("python"), mirror.add("mkl"), mirror.add("numpy", depends=["python", "mkl"])
     mirror.write_lock(plain / "conda-lock.yml")
     lock, (note,) = select(plain, "13.0")
     assert lock.nvcc.startswith("13.0.")

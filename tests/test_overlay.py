@@ -94,6 +94,12 @@ def test_kernel_template_is_launched_from_another_file(clone):
     assert last_line(clone.run(code)) == "6"
 
 
+def test_old_standard_is_raised_for_nvcc_too(clone):
+    clone.write("csrc/answer.cu", "int answer() { return __cplusplus / 100 % 100; }")
+    output = clone.run("print(answer(extra_cuda_cflags=['-std=c++14']))")
+    assert "raised C++14" in output and int(last_line(output)) == read_torch(TORCH).cxx_standard
+
+
 def test_old_standard_is_raised_and_a_newer_one_kept(clone):
     clone.write("csrc/host.cpp", "int answer() { return __cplusplus / 100 % 100; }")
     code = "print(*(host(extra_cflags=[f'-std=c++{n}']) for n in (14, 23)))"

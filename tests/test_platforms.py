@@ -1,14 +1,12 @@
 """Systems with no pinned toolchain, and Pythons without their headers."""
 
-import dataclasses
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from support import build, build_error, edit, fake_torch, python, try_build, unpack
+from support import build, build_error, edit, fake_torch, hatch_cuda, python, run, try_build, unpack
 
-from hatch_cuda.errors import Error
 from hatch_cuda.target.python import running_python
 
 PRETEND = """
@@ -39,9 +37,27 @@ def test_platform_without_a_lock(plain, tmp_path, system, machine, way):
     assert not (tmp_path / "cache").exists()
 
 
-def test_python_without_headers(tmp_path):
-    with pytest.raises(Error, match=r"install python3\.\d+-dev"):
-        dataclasses.replace(running_python(), include=tmp_path).check_headers()
+@pytest.mark.parametrize(("system", "machine"), [("Windows", "AMD64"), ("Darwin", "arm64")])
+def test_commands_and_editable_install_on_another_system(plain, tmp_path, system, machine):
+    (tmp_path / "sitecustomize.py").write_text(PRETEND.format(system=system, machine=machine))
+    env = {"PYTHONPATH": f"{tmp_path}:{':'.join(sys.path)}", "HATCH_CUDA_CACHE": tmp_path / "cache"}
+    for words in ["lock"], ["fetch"], ["doctor"], ["run", "-c", ""], ["matrix", "--torch", "2.11"]:
+        result = hatch_cuda(*words, cwd=plain, env=env, check=False)
+        assert result.returncode == 1 and "Traceback" not in result.stdout, result.stdout
+        assert f"cannot build CUDA kernels on {system}" in result.stdout
+    code = "import hatchling.build; print(hatchling.build.build_editable('dist'))"
+    assert run(sys.executable, "-c", code, cwd=plain, env=env).stdout.endswith("-none-any.whl\n")
+    assert list(tmp_path.glob("cache/builders/*"))
+    assert "removed" in hatch_cuda("cache", "clean", "--all", "--force", env=env).stdout
+
+
+def test_python_without_headers(plain, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        f"import sysconfig; sysconfig.get_config_vars()['INCLUDEPY'] = {str(tmp_path)!r}"
+    )
+    message = build_error(plain, {"PYTHONPATH": tmp_path, "HATCH_CUDA_CACHE": tmp_path / "cache"})
+    assert "install python{}.{}-dev".format(*sys.version_info) in message
+    assert not (tmp_path / "cache").exists()
 
 
 def test_python_with_its_configuration_in_a_multiarch_folder(plain, tmp_path):

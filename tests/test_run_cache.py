@@ -136,3 +136,30 @@ def test_compilers_end_with_the_program_and_the_next_run_builds(clone, number):
     pipe.unlink()
     pipe.touch()
     assert last_line(clone.run("print(host())")) == "42"
+
+
+def test_order_of_the_sources_does_not_matter(clone):
+    clone.run("host()")
+    assert not builds(clone.run("load('sample', ['csrc/host.cpp', 'csrc/answer.cpp'])"))
+
+
+def test_code_for_this_cpu_is_not_used_on_another(clone):
+    call = "host(extra_cflags=['-march=native'])"
+    other = "from hatch_cuda.adopt.serve import store\nstore._cpu_features = str\n"
+    assert [builds(clone.run(code)) for code in (call, call, other + call)] == [1, 0, 1]
+
+
+def test_lock_is_found_where_run_started_and_not_taken_from_strangers(clone, tmp_path):
+    code = """
+        import os, pathlib
+        from hatch_cuda.adopt.serve import store
+        os.chdir("/")
+        os.geteuid = lambda: 1000
+        print(store.find_lock(pathlib.Path("/usr")))
+    """
+    lock = clone.write("conda-lock.yml", "cuda-nvcc")
+    assert last_line(clone.run(code)) == str(lock)
+    if os.geteuid() == 0:
+        os.chown(lock, 1001, 1001)
+    clone.folder.chmod(0o1777)
+    assert last_line(clone.run(code)) == "None"

@@ -216,3 +216,37 @@ def test_kernel_runs_on_the_gpu_present(real_clone):
     """
     env = {"TORCH_CUDA_ARCH_LIST": None, "CUDA_VISIBLE_DEVICES": "0"}
     assert last_line(real_clone.run(code, env)) == "[42, 42, 42]"
+
+
+def test_c_source_has_the_linkage_that_torch_gives_it(clone):
+    (clone.csrc / "host.cpp").rename(clone.csrc / "host.c")
+    code = "print(load('sample', ['csrc/answer.cpp', 'csrc/host.c']).answer())"
+    assert last_line(clone.run(code)) == "42"
+
+
+def test_program_that_probes_the_signature_of_torchs_own_function(clone):
+    code = "try:\n  cpp_extension._jit_compile('sample')\nexcept TypeError as e:\n  print(e)"
+    assert last_line(clone.run(code)).startswith("_jit_compile() missing")
+
+
+def test_spawned_worker_keeps_the_users_list(clone):
+    code = """
+        import multiprocessing, os
+        os.environ["TORCH_CUDA_ARCH_LIST"] = "7.0"
+        if __name__ == "__main__":
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                print(pool.apply(answer))
+    """
+    output = clone.run(code, {"TORCH_CUDA_ARCH_LIST": "9.0"})
+    assert "compiling sample for 9.0\n" in output and last_line(output) == "42"
+
+
+def test_module_that_is_named_after_its_architecture_keeps_it(clone):
+    code = "load('sample_80', ['csrc/answer.cpp', 'csrc/answer.cu'], [], ['-arch=sm_80'])"
+    assert "sample_80 for 8.0+PTX\n" in clone.run(code, {"TORCH_CUDA_ARCH_LIST": "9.0"})
+
+
+def test_error_in_an_inline_source_points_to_a_file_that_exists(clone, tmp_path):
+    code = "cpp_extension.load_inline('inline', 'int a = mistake;', no_implicit_headers=True)"
+    file = re.search(r"cause: (\S+?):1:", clone.error(code, {"TMPDIR": tmp_path}))[1]
+    assert "mistake" in Path(file).read_text()

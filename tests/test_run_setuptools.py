@@ -1,8 +1,8 @@
 """An unmodified setup.py installs under `hatch-cuda run`."""
 
 import pytest
-from served import builds
-from support import append, python
+from served import builds, with_gpu
+from support import append, edit, python
 
 pytest_plugins = ["served"]
 
@@ -74,3 +74,23 @@ def test_compile_error_fails_the_install_with_our_message(project):
     result = project.command("setup.py", "build_ext", check=False)
     assert result.returncode == 1 and "Traceback" not in result.stdout
     assert f"cause: {project.csrc}/answer.cpp:15" in result.stdout
+
+
+def test_options_that_hold_for_all_extensions(project):
+    edit(project.folder / "setup.py", '"include", ', "")
+    edit(project.folder / "setup.py", ', ("WITH_CUDA", None)', "")
+    edit(project.folder / "setup.py", 'version="1.0"', 'version="1.0", include_dirs=["include"]')
+    project.command("setup.py", "build_ext", "--inplace", "-DWITH_CUDA")
+    assert installed_answer(project, ".") == "141"
+
+
+def test_package_gets_the_whole_list_though_a_cached_build_suits_this_gpu(project):
+    script = project.folder / "setup.py"
+    script.write_text(with_gpu(8, 0) + script.read_text().replace(', f"-arch=sm_{arch}"', ""))
+    edit(script, '"%d%d" % torch.cuda.get_device_capability()', "None")
+    edit(script, "torch.cuda.is_available() and ", "")
+    for archs in "8.0", "8.0 9.0":
+        output = project.command(
+            "setup.py", "build_ext", env={"TORCH_CUDA_ARCH_LIST": archs}
+        ).stdout
+        assert f"compiling sample._C for {archs}\n" in output

@@ -7,10 +7,13 @@ import pytest
 from environments import torch_venv
 from support import append, build, copy_project, python, unpack
 
+from hatch_cuda.target.discover import named_target
 from hatch_cuda.toolchain.lockfile import BUILT_IN
+from hatch_cuda.toolchain.specs import CUDA_LINES
 
 pytestmark = pytest.mark.slow
 
+# With the test of 12.9, one for each of the built-in locks.
 TARGETS = {
     "2.1": ("torch==2.1.2", "3.10"),
     "2.6": ("torch==2.6.0", "3.11"),
@@ -38,6 +41,11 @@ def test_pybind11_wheel_imports_there_and_is_refused_elsewhere(python_for, tmp_p
     other = python_for("newest" if name != "newest" else "2.6")
     message = python(code, site, REQUIRE, check=False, executable=other)
     assert "it was built for torch" in message and "undefined symbol" not in message
+
+
+def test_every_built_in_lock_is_among_those_tried(python_for):
+    tried = {named_target(str(python_for(name))).torch.cuda for name in TARGETS}
+    assert tried | {"12.9"} == set(CUDA_LINES)
 
 
 def test_lock_for_a_cuda_that_no_torch_on_pypi_has(python_for, tmp_path):

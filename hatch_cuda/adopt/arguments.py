@@ -24,50 +24,72 @@ def load_keys(arguments: Mapping[str, Any], root: Path) -> Keys:
     Relative paths start from the current folder, as they do for torch.
     """
     sources = arguments["sources"]
-    sources = [sources] if isinstance(sources, str | os.PathLike) else sources
+    sources = _sources([sources] if isinstance(sources, str | os.PathLike) else sources, root)
     return dict(  # noqa: C408
-        sources=_sources(sources, root),
+        sources=sources,
         include_dirs=_folders(arguments.get("extra_include_paths") or (), root),
-        cxx_flags=_flags(_shell_words(arguments.get("extra_cflags")), root),
+        cxx_flags=_flags([*_shell_words(arguments.get("extra_cflags")), *_as_cxx(sources)], root),
         nvcc_flags=_flags(_shell_words(arguments.get("extra_cuda_cflags")), root),
         link_flags=_flags(_shell_words(arguments.get("extra_ldflags")), root),
     )
 
 
-def extension_keys(extension: Any, root: Path) -> Keys:
+def extension_keys(extension: Any, command: Any, root: Path) -> Keys:
     """Translate a setuptools Extension, leaving out what CUDAExtension added to it.
 
-    Relative paths start from the current folder, which is that of setup.py.
+    `command` is the finalised build_ext, whose options hold for every extension. Relative paths
+    start from the current folder, which is that of setup.py.
     """
+    sources = _sources(extension.sources, root)
+    include_dirs, library_dirs = (
+        [*own, *(folder for folder in shared if not _is_pythons(Path(folder)))]
+        for own, shared in (
+            (extension.include_dirs, command.include_dirs),
+            (extension.library_dirs, command.library_dirs),
+        )
+    )
+    macros = [*(command.define or ()), *extension.define_macros]
+    libraries = [*extension.libraries, *command.libraries]
     given = extension.extra_compile_args or []
     cxx, nvcc = (
         (given.get("cxx") or [], given.get("nvcc") or [])
         if isinstance(given, Mapping)
         else (given, given)
     )
-    undefined = [f"-U{name}" for name in extension.undef_macros]
+    undefined = [f"-U{name}" for name in (*(command.undef or ()), *extension.undef_macros)]
     # Under setuptools C++ sources get Python's own flags too, and CUDA sources do not.
     python = [] if "NDEBUG" in extension.undef_macros else ["-DNDEBUG"]
+    language = _as_cxx(sources) if command.use_ninja else []
     # The device link that cpp_extension is asked for follows from -rdc here.
     relocatable = ["-rdc=true"] if isinstance(given, Mapping) and "nvcc_dlink" in given else []
     link = [
         *extension.extra_objects,
-        *(f"-L{folder}" for folder in extension.library_dirs),
-        *(f"-Wl,-rpath,{folder}" for folder in extension.runtime_library_dirs),
+        *(command.link_objects or ()),
+        *(f"-L{folder}" for folder in library_dirs),
+        *(f"-Wl,-rpath,{folder}" for folder in (*extension.runtime_library_dirs, *command.rpath)),
         *extension.extra_link_args,
     ]
     return dict(  # noqa: C408
-        sources=_sources(extension.sources, root),
-        include_dirs=_folders(extension.include_dirs, root),
+        sources=sources,
+        include_dirs=_folders(include_dirs, root),
         defines=tuple(
-            name if value in ([], [None]) else f"{name}={value[0]}"
-            for name, *value in extension.define_macros
+            name if value in ([], [None]) else f"{name}={value[0]}" for name, *value in macros
         ),
-        cxx_flags=_flags([*python, "-fwrapv", *undefined, *cxx], root),
+        cxx_flags=_flags([*python, "-fwrapv", *undefined, *cxx, *language], root),
         nvcc_flags=_flags([*undefined, *nvcc, *relocatable], root),
         link_flags=_flags(link, root),
-        libraries=tuple(name for name in extension.libraries if name not in _TORCH_LIBRARIES),
+        libraries=tuple(name for name in libraries if name not in _TORCH_LIBRARIES),
     )
+
+
+def _as_cxx(sources: Iterable[str]) -> list[str]:
+    """torch's build.ninja gives C sources to the C++ compiler, and their linkage depends on it."""
+    return ["-xc++"] if any(name.endswith(".c") for name in sources) else []
+
+
+def _is_pythons(folder: Path) -> bool:
+    """Tell whether build_ext itself has added it: a venv's `include`, or Python's `lib`."""
+    return (folder.parent / "pyvenv.cfg").is_file() or any(folder.glob("libpython3*"))
 
 
 def _path(path: Any, root: Path) -> str:

@@ -48,7 +48,8 @@ def compare(actual: Any, expected: Any, dtype: str, slack: float, nan_allowed: b
     if not actual.is_floating_point():
         return _first_of(actual != expected, "differs", actual, expected) or Difference(0)
 
-    tolerance = slack * max(TOLERANCES[dtype], TOLERANCES.get(dtype_name(actual.dtype), 0))
+    own = TOLERANCES.get(dtype_name(actual.dtype), torch.finfo(actual.dtype).eps)
+    tolerance = slack * max(TOLERANCES[dtype], own)
     # Below the smallest normal number, a dtype's precision is absolute.
     floor = torch.finfo(actual.dtype).tiny
     actual, expected = actual.double(), expected.double()

@@ -18,6 +18,8 @@ def tensors(value: Any) -> list[Tensor]:
 
 
 def flatten(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return flatten([value[key] for key in sorted(value, key=str)])
     if isinstance(value, tuple | list):
         return [leaf for item in value for leaf in flatten(item)]
     return [] if value is None else [value]

@@ -110,7 +110,7 @@ def _differences(
         actual = evaluate(subject.kernel, sample, *plan)
     if actual.keys() != expected.keys():
         raise _Failure("the kernel and the reference return different numbers of results")
-    nan_allowed = not all(item.isfinite().all() for item in tensors(sample))
+    nan_allowed = not all(_is_finite(item) for item in tensors(sample))
 
     def against(reference: Observed) -> dict[str, Difference]:
         return {
@@ -134,6 +134,11 @@ def _differences(
         }
         differences |= {label: d for label, d in against(rounded).items() if not d.problem}
     return differences
+
+
+def _is_finite(tensor: Tensor) -> bool:
+    """torch has few operators for the 8-bit floats."""
+    return bool((tensor.float() if tensor.element_size() == 1 else tensor).isfinite().all())
 
 
 def _opcheck(

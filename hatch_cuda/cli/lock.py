@@ -69,6 +69,7 @@ def _gcc_version(text: str) -> str:
 
 def main(options: argparse.Namespace) -> int:
     settings = read_settings()
+    check_platform(Settings(settings.cache))  # a lock has no use for the system's toolchain
     project = project_or_folder(options.folder)
     path = lock_path(project)
     environment = _environment(project, settings, options)
@@ -90,7 +91,6 @@ def main(options: argparse.Namespace) -> int:
             )
         text = old or ""
         if solving:
-            check_platform(Settings(settings.cache))
             console.say(f"solving {name}")
             plain = render_environment(environment.specs, environment.channels)
             text = f"{MARK} from {name}, with conda-lock. Do not edit.\n"

@@ -3,6 +3,7 @@
 import argparse
 import importlib.util
 import os
+import platform
 import shutil
 import signal
 import sys
@@ -40,6 +41,10 @@ def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> list[s
 
 def main(command: list[str]) -> int:
     """Become the command, so that its signals, streams and exit status are its own."""
+    if platform.system() != "Linux":
+        from hatch_cuda.target.discover import check_platform  # slow to import
+
+        check_platform(read_settings())
     python = _find_python()
     if command[0].startswith("-") or (command[0].endswith(".py") and Path(command[0]).is_file()):
         command = [python, *command]

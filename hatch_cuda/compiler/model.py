@@ -28,6 +28,8 @@ class Library:
     units: tuple[Unit, ...]
     archs: tuple[Arch, ...]
     link_flags: tuple[str, ...]
+    absent: tuple[Path, ...] = ()
+    """Real paths at which a new header would change the binary."""
     link_inputs: tuple[str, ...] = ()
     """The user's archives and objects among the flags."""
     device_link_flags: tuple[str, ...] | None = None

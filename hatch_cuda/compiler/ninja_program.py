@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from hatch_cuda.errors import Error
+from hatch_cuda.target.python import pip_install
 
 
 def find_ninja() -> Path:
@@ -22,5 +23,5 @@ def find_ninja() -> Path:
     raise Error(
         "cannot find ninja",
         "hatch-cuda depends on it, but it is not installed beside hatch-cuda.",
-        f"run `{sys.executable} -m pip install --force-reinstall ninja`.",
+        f"run `{pip_install(sys.executable)} --force-reinstall ninja`.",
     )

@@ -10,6 +10,7 @@ from hatch_cuda.compiler import torch_flags
 from hatch_cuda.compiler.flags import CompileFlags, Flags
 from hatch_cuda.compiler.links import Links, has_plain_name
 from hatch_cuda.compiler.model import Library, Plan, Unit
+from hatch_cuda.config.includes import Includes
 from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import LANGUAGES, Sources
 from hatch_cuda.files import digest
@@ -79,6 +80,7 @@ class _ModulePlanner:
         self.operators = request.project.config.modules[name].ops
         self.folder = f"modules/{name}"
         flag_dirs = self.flags.include_folders()
+        self.includes = Includes([*self.sources.include_dirs, *flag_dirs])
         self.torch = (
             torch_flags.declared_operators(request.target)
             if self.operators
@@ -102,14 +104,17 @@ class _ModulePlanner:
         return archs
 
     def library(self) -> Library:
-        languages = {LANGUAGES[path.suffix] for path in self.sources.files}
+        languages = set(map(self.language, self.sources.files))
         languages |= {"c++"} if self.operators else set()
         shared = {language: self.compile_flags(language) for language in sorted(languages)}
         units = []
         for path in self.sources.files:
-            language = LANGUAGES[path.suffix]
+            language = self.language(path)
             beside = () if has_plain_name(path) else (f"-I{self.links.folder(path.parent)}",)
-            units.append(self.unit(self.links.file(path), language, beside + shared[language]))
+            # ninja and ccache watch only the files that were read, not a new one that hides them.
+            found = f"-DHATCH_CUDA_FOUND_{digest(sorted(self.includes.search([path]).found))}"
+            flags = (*beside, *shared[language], found)
+            units.append(self.unit(self.links.file(path), language, flags))
         if self.operators:
             generated = cxx.generate(self.name, self.operators)
             self.files |= {f"{self.folder}/{name}": text for name, text in generated.items()}
@@ -121,9 +126,14 @@ class _ModulePlanner:
             units=tuple(units),
             archs=self.archs,
             link_flags=self.link_flags(relocatable),
+            absent=tuple(sorted(self.includes.search(self.sources.files).absent)),
             link_inputs=tuple(map(self.links.file, self.flags.link_files())),
             device_link_flags=(*self.gencode(), *self.host(("-fPIC",))) if relocatable else None,
         )
+
+    def language(self, source: Path) -> str:
+        language = LANGUAGES[source.suffix]
+        return "c++" if language == "c" and "-xc++" in self.flags.cxx.other else language
 
     def unit(self, source: str, language: str, flags: tuple[str, ...]) -> Unit:
         output = f"{self.folder}/objects/{source.removeprefix(self.folder + '/')}.o"

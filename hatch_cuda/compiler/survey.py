@@ -65,12 +65,10 @@ class Survey:
             return Findings(size, library and (uses_torch or hidden))
         folder, _, reach = self.copies
         used = set().union(*(file.words for file in files.values()))
-        if any(file.pastes for file in files.values()):
-            used |= set(reach.pasted(used))
         if re.search(r"-rdc=true|-compress", " ".join(unit.flags)):  # no table can be seen then
             used.add("thrust")
-        kept, switches = reach.kept(used), f"{unit.output}.lean.h"
-        write_if_changed(self.folder / switches, "".join(f"#define {SWITCH}{n}\n" for n in kept))
+        switches = f"{unit.output}.lean.h"
+        kept = self._switch_on(switches, used, any(file.pastes for file in files.values()))
         at = unit.flags.index(_TORCH) - 1
         flags = (
             *("-include", switches, *unit.flags[:at]),
@@ -82,6 +80,17 @@ class Survey:
         if thrust and unit.language == "cuda":
             return found._replace(with_thrust=dataclasses.replace(unit, flags=(*flags, *thrust)))
         return found
+
+    def _switch_on(self, header: str, used: set[str], pastes: bool) -> list[int]:
+        """Write the switches that these words need, unless the last build has, and return them."""
+        folder, _, reach = self.copies
+        title = f"// For {digest(folder, sorted(used), pastes)}\n"
+        path = self.folder / header
+        if path.is_file() and (text := path.read_text(encoding="latin-1")).startswith(title):
+            return [int(number) for number in re.findall(rf"{SWITCH}(\d+)", text)]
+        kept = reach.kept(used | set(reach.pasted(used) if pastes else ()))
+        write_if_changed(path, title + "".join(f"#define {SWITCH}{n}\n" for n in kept))
+        return kept
 
     @functools.cached_property
     def copies(self) -> _Copies:

@@ -1,24 +1,62 @@
-"""Find the project's files that its sources include, without a compiler."""
+"""Follow the compiler's search for the project's files, whichever way their `#if`s go."""
 
+import functools
 import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-_INCLUDE = re.compile(
-    rb'^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include[ \t]*["<]([^">\r\n]+)', re.MULTILINE
+_LOOKUP = re.compile(
+    rb'(?:^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*include|__has_include[ \t]*\()[ \t]*(["<])([^">\r\n]+)',
+    re.MULTILINE,
 )
 
 
+class Search(NamedTuple):
+    files: set[Path]
+    """Those that it started from, and all that they may include."""
+    absent: set[Path]
+    """The places that are tried in vain. A new file there would be included."""
+    found: set[tuple[str, int]]
+    """Each name that was found, and how many places came before. No path of this machine."""
+
+
+class Includes:
+    def __init__(self, include_dirs: Sequence[Path]) -> None:
+        self._folders = include_dirs
+        self._direct = functools.cache(self._read)
+        self._identity = functools.cache(Path.resolve)
+
+    def search(self, starts: Iterable[Path]) -> Search:
+        whole = Search(set(), set(), set())
+        seen = set()
+        pending = list(starts)
+        while pending:
+            if self._identity(file := pending.pop()) not in seen:
+                seen.add(self._identity(file))
+                direct = self._direct(file)
+                whole.files.add(file)
+                whole.absent.update(direct.absent)
+                whole.found.update(direct.found)
+                pending += sorted(direct.files)
+        return whole
+
+    def _read(self, file: Path) -> Search:
+        direct = Search(set(), set(), set())
+        for quote, raw in _LOOKUP.findall(file.read_bytes()):
+            name = os.fsdecode(raw)
+            beside = [file.parent] if quote == b'"' else []
+            for number, folder in enumerate([*beside, *self._folders]):
+                if os.path.isfile(place := folder / name):  # noqa: PTH113 (it never raises)
+                    plain = Path(os.path.normpath(place))
+                    # `..` behind a link leads elsewhere than the text says.
+                    direct.files.add(plain if plain.is_file() else place)
+                    direct.found.add((name, number))
+                    break
+                direct.absent.add(place)
+        return direct
+
+
 def reachable(files: Iterable[Path], include_dirs: Sequence[Path]) -> set[Path]:
-    """Return `files` and all that they may include, whichever way their `#if`s go."""
-    found: dict[Path, Path] = {}
-    pending = list(files)
-    while pending:
-        file = pending.pop()
-        if found.setdefault(file.resolve(), file) is not file:
-            continue
-        for name in _INCLUDE.findall(file.read_bytes()):
-            options = (folder / os.fsdecode(name) for folder in (file.parent, *include_dirs))
-            pending += [Path(os.path.normpath(p)) for p in options if os.path.isfile(p)][:1]  # noqa: PTH113
-    return set(found.values())
+    return Includes(include_dirs).search(files).files

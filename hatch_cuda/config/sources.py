@@ -1,12 +1,12 @@
 """Find the files and folders that a module's keys name."""
 
-import glob
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from hatch_cuda.config.model import Module, Project, table_name
 from hatch_cuda.errors import Error
+from hatch_cuda.runtime import _stale
 
 LANGUAGES = {".cu": "cuda", ".cpp": "c++", ".cc": "c++", ".cxx": "c++", ".c": "c"}
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".tcc")
@@ -33,11 +33,7 @@ def find_sources(project: Project) -> dict[str, Sources]:
 
 
 def _matches(root: Path, pattern: str) -> list[Path]:
-    if (literal := locate(root, pattern)).is_file():
-        return [literal]
-    names = glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True)  # noqa: PTH207
-    paths = (Path(os.path.normpath(root / name)) for name in names)
-    return sorted(path for path in paths if path.is_file())
+    return sorted(Path(os.path.normpath(root / name)) for name in _stale.expand(root, pattern))
 
 
 def _files(root: Path, name: str, module: Module) -> tuple[Path, ...]:

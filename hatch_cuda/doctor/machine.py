@@ -10,6 +10,7 @@ from hatch_cuda.compiler.plan import request_archs
 from hatch_cuda.config.load import project_or_folder
 from hatch_cuda.config.model import Config, Project
 from hatch_cuda.config.sources import find_sources
+from hatch_cuda.console import redact
 from hatch_cuda.doctor.report import Report
 from hatch_cuda.errors import Error
 from hatch_cuda.pipeline import arch_override
@@ -23,7 +24,7 @@ from hatch_cuda.target.user import user_target
 from hatch_cuda.toolchain.install import check_installable, is_installed, prefix_of
 from hatch_cuda.toolchain.lockfile import CHANNEL
 from hatch_cuda.toolchain.model import Toolchain
-from hatch_cuda.toolchain.network import read_network, redact
+from hatch_cuda.toolchain.network import read_network
 from hatch_cuda.toolchain.pinned import pinned_toolchain
 from hatch_cuda.toolchain.select import select_lock
 from hatch_cuda.toolchain.system import system_toolchain

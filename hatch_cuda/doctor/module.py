@@ -33,7 +33,9 @@ _LOADER = re.compile(r"(cannot load the kernels of .*)\n  cause: (?s:(.*))\n  ne
 def examine_module(report: Report, name: str, target: Target, gpus: Gpus) -> None:
     """`name` is an import name, or the path of a binary."""
     if "/" in name and Path(name).is_dir():  # as the shell completes a package's name
-        name = Path(name).as_posix().strip("/").replace("/", ".")
+        folder = Path(name).resolve()
+        packages = itertools.takewhile(lambda p: (p / "__init__.py").is_file(), folder.parents)
+        name = ".".join(reversed([folder.name, *(package.name for package in packages)]))
     if "/" in name or name.endswith(".so"):
         if not Path(name).is_file():
             next_step = "give the path of a binary, or the name that you import."

@@ -46,7 +46,8 @@ def build_into(folder: Path, project: Project, settings: Settings, install_id: s
     }
     for binary in outcome.binaries:
         name = binary.library.module
-        modules[name] |= {"globs": globs[name], "files": dict(_inputs(binary, started))}
+        files = dict.fromkeys(map(str, binary.library.absent)) | dict(_inputs(binary, started))
+        modules[name] |= {"globs": globs[name], "files": files}
         if not project.config.modules[name].loader:
             modules[name]["file"] = wheel_path(project, binary)
     target = outcome.target

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from hatch_cuda import runtime
+from hatch_cuda import cache, runtime
 from hatch_cuda.config.model import Project
 from hatch_cuda.editable.build import build_into
 from hatch_cuda.editable.builder import keep_builder
@@ -15,6 +15,9 @@ from hatch_cuda.package.startup import package_homes, private_name, write_pth
 from hatch_cuda.runtime import _refresh, _stale
 from hatch_cuda.settings import Settings
 
+PRIVATE_CACHE = ".hatch-cuda"
+"""The folder of a checkout that stands in for a read-only cache."""
+
 _IMPORTER = ("_editable.py", "_refresh.py", "_stale.py", "_advice.py", "_fit.py", "_gpus.py")
 
 
@@ -23,7 +26,13 @@ def stage_editable(
 ) -> Outcome:
     """The first build travels in the wheel, so an image works without the cache it was built in."""
     package = folder / private_name(project, "editable")
-    builder = keep_builder(settings.cache)
+    home = settings.cache
+    builds = Path("editables", f"{project.name}-{digest(str(project.root))}")
+    if not all(cache.is_writable(home / kind) for kind in ("builders", "editables")):
+        home = project.root / PRIVATE_CACHE
+        builds = home / builds
+        write_if_changed(home / ".gitignore", "*\n")
+    builder = keep_builder(home)
     install = {
         "format": _stale.FORMAT,
         "id": digest(*builder),
@@ -32,7 +41,7 @@ def stage_editable(
         "homes": {name: str(home) for name, home in package_homes(project, packaged).items()},
         "variables": _refresh.set_variables(),
         "cache": str(settings.cache),
-        "builds": f"editables/{project.name}-{digest(str(project.root))}",
+        "builds": str(builds),
         # The build's own venv will be gone, and uv may reuse this wheel under another Python.
         "builder": {"python": _base_python(), "path": builder},
     }

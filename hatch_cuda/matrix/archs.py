@@ -16,7 +16,8 @@ def adapt_archs(project: Project, target: Target, settings: Settings) -> tuple[P
         if not (wanted and wanted.archs):
             return None
         toolchain = pipeline.find_toolchain(project, target, settings)
-        kept = {arch for arch in wanted.archs if arch.capability <= max(toolchain.capabilities)}
+        codes = toolchain.capabilities  # the build itself tells of those that are too old
+        kept = {a for a in wanted.archs if a.capability in codes or a.capability < min(codes)}
         if kept and (dropped := set(wanted.archs) - kept):
             console.say(f"CUDA {toolchain.cuda} is too old for {describe_archs(dropped)}: left out")
             if any(arch.ptx for arch in dropped):

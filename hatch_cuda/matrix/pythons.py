@@ -1,16 +1,17 @@
 """Get a Python of a given version, for its headers."""
 
 import os
-import subprocess
 
 from hatch_cuda import console
+from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
 from hatch_cuda.files import locked
+from hatch_cuda.process import capture
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.python import Python, inspect_python, running_python
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.network import read_network, redact
+from hatch_cuda.toolchain.network import read_network
 from hatch_cuda.toolchain.solve import SOLVER_LOCK, solver_environ
 
 
@@ -43,18 +44,13 @@ def _create(version: str, settings: Settings) -> None:
     specs = [f"python={version.removesuffix('t')}"]
     specs += ["python-freethreading"] if version.endswith("t") else []
     options = ["--yes", "--quiet", "--no-pyc", "--override-channels", "--channel=conda-forge"]
-    result = subprocess.run(
+    result = capture(
         [solver, "create", *options, "--prefix", folder / version, *specs],
         env={
             **os.environ,
             **solver_environ(read_network()),
             "MAMBA_ROOT_PREFIX": str(folder / "micromamba"),
         },
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
     )
     if result.returncode:
         cause = redact("\n".join(result.stdout.strip().splitlines()[-6:]))

@@ -2,13 +2,14 @@
 
 import contextlib
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
+from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
+from hatch_cuda.process import capture
 from hatch_cuda.settings import Settings
-from hatch_cuda.toolchain.network import redact
+from hatch_cuda.target.python import pip_install
 
 
 class NoSolution(Error):
@@ -25,7 +26,7 @@ def _program() -> str:
     raise Error(
         "cannot get torch without uv",
         "it is an optional part of hatch-cuda, and is neither in this Python nor on PATH.",
-        f"run `{sys.executable} -m pip install uv`.",
+        f"run `{pip_install(sys.executable)} uv`.",
     )
 
 
@@ -34,14 +35,12 @@ def uv_pip(
 ) -> str:
     """Return the output of `uv pip`. `what` completes "cannot ..."."""
     offline = ["--offline"] if settings.offline else []
-    result = subprocess.run(
+    result = capture(
         [_program(), "pip", *arguments, "--python", sys.executable, "--color=never", *offline],
-        input=requirements,
+        given=requirements,
         # Away from the project, whose [tool.uv] may well pin one torch.
         cwd="/",
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
+        merged=False,
     )
     if result.returncode == 0:
         return result.stdout

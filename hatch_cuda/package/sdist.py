@@ -1,6 +1,8 @@
 """What an sdist must carry for its wheel to build."""
 
 import os
+import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from hatch_cuda import console
@@ -36,3 +38,11 @@ def build_inputs(project: Project) -> dict[Path, str]:
             "lies outside the project's folder"
         )
     return {file: file.relative_to(root).as_posix() for file in sorted(files - set(outside))}
+
+
+def without_links(files: Mapping[Path, str], staging: Path) -> dict[Path, str]:
+    """Put copies in the place of symbolic links, which Hatchling would store as links."""
+    return {
+        Path(shutil.copyfile(file, staging / str(n))) if file.is_symlink() else file: name
+        for n, (file, name) in enumerate(files.items())
+    }

@@ -15,10 +15,9 @@ from hatch_cuda.files import digest, write_if_changed
 from hatch_cuda.package.audit import Elf
 from hatch_cuda.package.namespaces import registered_namespaces
 from hatch_cuda.package.tags import platform_tag
+from hatch_cuda.runtime import _fit
 from hatch_cuda.target.discover import OLDEST_STABLE_ABI, Target
 from hatch_cuda.toolchain.model import Toolchain
-
-MANIFEST_FORMAT = 1
 
 _RUNTIME = ("_advice.py", "_fit.py", "_gpus.py", "_loader.py", "_namespaces.py")
 _OPERATOR_RUNTIME = ("_autograd.py", "_operators.py")
@@ -91,7 +90,7 @@ def stage(
             write_if_changed(folder / wheel_path(project, binary), binary.content)
             continue
         manifest = {
-            "format": MANIFEST_FORMAT,
+            "format": _fit.FORMAT,
             "module": name,
             "project": project.name,
             "builds": [manifest_entry(binary) for binary in own],

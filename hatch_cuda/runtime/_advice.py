@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import shlex
 import sys
 import urllib.parse
@@ -38,6 +39,19 @@ def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
             f"         To add this torch to the wheel: `{matrix_command(builds, process)}`"
         )
     return f"rebuild it: `{command}`"
+
+
+def missing_cuda_library(message: str) -> str | None:
+    """Return the file name, if the system's loader has missed one of NVIDIA's libraries."""
+    libraries = "cublas|cublasLt|cufft|curand|cusolver|cusparse|nvrtc"
+    found = re.match(rf"(lib(?:{libraries})\.so[.\d]*): cannot open", message)
+    return found and found[1]
+
+
+def install_cuda_library(library: str, cuda: str | None) -> str:
+    name = re.sub(r"^lib|(Lt)?\.so.*", "", library).replace("nvrtc", "cuda-nvrtc")
+    package = f"nvidia-{name}-cu12" if str(cuda).startswith("12.") else f"nvidia-{name}"
+    return f"this torch does not bring {library}; install it with `pip install {package}`."
 
 
 def matrix_command(builds: Sequence[Build], process: Process) -> str:

@@ -7,6 +7,9 @@ from typing import Any
 
 from ._gpus import Gpus, Pair
 
+FORMAT = 1
+"""Of the manifest."""
+
 Build = Mapping[str, Any]
 """One entry of a manifest's `builds`."""
 

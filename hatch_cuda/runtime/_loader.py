@@ -1,5 +1,6 @@
 """Load the build that fits this process, or fall back on the reference, or say why not."""
 
+import ctypes
 import importlib
 import importlib.machinery
 import importlib.util
@@ -20,7 +21,6 @@ from . import _advice, _fit, _gpus, _namespaces
 
 failure = _advice.failure
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 
 
@@ -40,7 +40,10 @@ class BuildInfo:
 
 
 class _Unusable(Exception):
-    pass
+    def __init__(self, cause: str, step: str | None = None) -> None:
+        """`step` mends it, if a rebuild would not."""
+        super().__init__(cause)
+        self.step = step
 
 
 def this_process() -> _fit.Process:
@@ -86,7 +89,9 @@ def load(
     except _Unusable as problem:
         if no_gpu:
             return BuildInfo(False, f"{no_gpu}, and {problem}")
-        error = failure(name, str(problem), _advice.next_step(project, builds, process))
+        error = failure(
+            name, str(problem), problem.step or _advice.next_step(project, builds, process)
+        )
         if not may_fall_back:
             raise error from None
         warnings.warn(f"{error}\nIts slower reference runs instead.", RuntimeWarning, stacklevel=3)
@@ -101,8 +106,8 @@ def load(
 def _read_manifest(folder: Path, process: _fit.Process) -> list[_fit.Build]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT:
-            raise ValueError(f"it has format {manifest['format']}, not {FORMAT}")
+        if manifest["format"] != _fit.FORMAT:
+            raise ValueError(f"it has format {manifest['format']}, not {_fit.FORMAT}")
         if not manifest["builds"]:
             raise _Unusable(f"it was installed without them: {manifest['skipped']}")
         for build in manifest["builds"]:  # a missing field shows here, not in the middle of a load
@@ -125,7 +130,7 @@ def _choose(builds: list[_fit.Build], process: _fit.Process) -> _fit.Build:
             ),
         )
     if len(builds) == 1:
-        raise _Unusable(reasons[0])
+        raise _Unusable(str(reasons[0]))
     listing = (f"- {_fit.describe(b)}: {r}" for b, r in zip(builds, reasons, strict=True))
     raise _Unusable("\n         ".join([f"none of its {len(builds)} builds fits:", *listing]))
 
@@ -141,10 +146,26 @@ def _open(
         # Opening a library that was cut short would crash the process.
         if path.stat().st_size < build["mapped_size"]:
             raise _Unusable(f"{path} is damaged")
-        open_binary(path, build)
+        _with_cuda_libraries(lambda: open_binary(path, build))
     except (OSError, ImportError) as error:
-        raise _Unusable(_why_not_loaded(str(error.__cause__ or error))) from None
+        message = str(error.__cause__ or error)
+        library = _advice.missing_cuda_library(message)
+        step = _advice.install_cuda_library(library, torch.version.cuda) if library else None
+        raise _Unusable(_why_not_loaded(message), step) from None
     return path
+
+
+def _with_cuda_libraries(attempt: Callable[[], object], opened: tuple[Path, ...] = ()) -> None:
+    """The system's loader finds a library in NVIDIA's wheels only once it is open."""
+    try:
+        attempt()
+    except (OSError, ImportError) as error:
+        library = _advice.missing_cuda_library(str(error.__cause__ or error))
+        files = (f for entry in sys.path for f in Path(entry).glob(f"nvidia/*/lib/{library}"))
+        if not library or (file := next(files, None)) is None or file in opened:
+            raise
+        ctypes.CDLL(str(file))
+        _with_cuda_libraries(attempt, (*opened, file))
 
 
 def _why_not_loaded(message: str) -> str:

@@ -28,8 +28,16 @@ def content(path: str | Path) -> str | None:
 
 
 def matches(root: str | Path, pattern: str) -> list[str]:
-    names = glob.glob(pattern.replace("\\", "/"), root_dir=root, recursive=True)  # noqa: PTH207
-    return sorted(name for name in names if name.endswith(SOURCE_SUFFIXES))
+    return [name for name in expand(root, pattern) if name.endswith(SOURCE_SUFFIXES)]
+
+
+def expand(root: str | Path, pattern: str) -> list[str]:
+    """Return the files that an entry of `sources` names. A file's own name is no pattern."""
+    pattern = pattern.replace("\\", "/")
+    if Path(root, pattern).is_file():
+        return [pattern]
+    names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207
+    return sorted(name for name in names if Path(root, name).is_file())
 
 
 def torch_identity(folder: Path) -> str | None:
@@ -84,5 +92,5 @@ class Present:
     def _changed(self, files: Mapping[str, str | None]) -> str | None:
         for file, known in files.items():
             if self.content(file) != known:
-                return f"{os.path.relpath(file, self.root)} has changed"
+                return f"{os.path.relpath(file, self.root)} {'has changed' if known else 'is new'}"
         return None

@@ -125,12 +125,15 @@ def choose_archs(
     dropped = {arch.capability for arch in wanted.archs if arch.capability < min(supported)}
     if dropped:
         names = ", ".join(map(str, sorted(dropped)))
-        if needed := [gpu for gpu in gpus if gpu < min(supported)]:
-            raise _too_old(f"this machine's GPU is {needed[0]}", cuda, supported)
+        if gpus and max(gpus) < min(supported):
+            raise _too_old(f"this machine's GPU is {max(gpus)}", cuda, supported)
         warnings.append(f"CUDA {cuda} no longer compiles for {names}, which {request.origin} lists")
     for arch in wanted.archs:
         if arch.capability >= min(supported) and arch.capability not in supported:
-            raise _unknown(arch.capability, f"{request.origin} lists it", cuda, supported)
+            if not (kin := _listed_kin(arch, wanted, supported)):
+                raise _unknown(arch.capability, f"{request.origin} lists it", cuda, supported)
+            warnings.append(f"CUDA {cuda} does not know {arch.capability}, which runs {kin}'s code")
+            arch = replace(arch, capability=kin)
         if arch.capability >= floor:
             chosen.add(arch)
     if wanted.native and gpus:
@@ -154,9 +157,19 @@ def choose_archs(
         raise Error(
             "no GPU architecture is left to build",
             f"{request.origin} gives {asked}, but the module's `min-arch` is {request.minimum}.",
-            f"build for a newer GPU, as with TORCH_CUDA_ARCH_LIST={request.minimum}.",
+            f"build for a newer GPU, as with TORCH_CUDA_ARCH_LIST={request.minimum},\n"
+            "or lower `min-arch` in pyproject.toml if the kernels allow it.",
         )
     raise _too_old(f"{request.origin} gives only {asked}", cuda, supported)
+
+
+def _listed_kin(
+    arch: Arch, wanted: ArchList, supported: Collection[Capability]
+) -> Capability | None:
+    """Return a listed architecture whose machine code runs on `arch` too, as 10.0's on 10.3."""
+    listed = {other.capability for other in wanted.archs if not other.suffix} & set(supported)
+    kin = [c for c in listed if c.major == arch.capability.major and c < arch.capability]
+    return None if arch.suffix else max(kin, default=None)
 
 
 def _for_gpu(

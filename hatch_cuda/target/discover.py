@@ -4,6 +4,7 @@ import os
 import platform
 import shutil
 import sys
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +14,10 @@ from hatch_cuda.config.model import Config
 from hatch_cuda.errors import Error
 from hatch_cuda.settings import Settings, from_shell_folder
 from hatch_cuda.target import frontend
-from hatch_cuda.target.python import Python, inspect_python, running_python
+from hatch_cuda.target.python import Python, inspect_python, pip_install, running_python
 from hatch_cuda.target.torch import Torch, read_torch
 
+OLDEST_PYTHON = (3, 10)
 OLDEST_TORCH = "2.1"
 OLDEST_STABLE_ABI = "2.10"
 
@@ -66,7 +68,7 @@ def named_target(name: str) -> Target:
         raise Error(what, cause, "set it to the path of a Python that has torch.") from None
     if target := target_of(python, "HATCH_CUDA_PYTHON"):
         return target
-    raise Error(what, "that Python has no torch.", f"run `{path} -m pip install torch`.")
+    raise Error(what, "that Python has no torch.", f"run `{pip_install(path)} torch`.")
 
 
 def find_target(root: Path, settings: Settings) -> Target | None:
@@ -76,12 +78,28 @@ def find_target(root: Path, settings: Settings) -> Target | None:
     own = running_python()
     # Hatch's build environment lasts, and keeps a torch that was once requested.
     under_hatch = os.environ.get("HATCH_ENV_ACTIVE") == "hatch-build"
-    if own.torch and not under_hatch:
-        return target_of(own, "the build environment")
     front_end = frontend.find_front_end()
-    environ = _user_environ(front_end)
-    seen = {Path(sys.executable).parent} if under_hatch else set()
-    for candidate in frontend.candidates(front_end, root, under_hatch):
+    # A torch from `build-system.requires` is not the one that an installed module will meet.
+    if own.torch and not (under_hatch or front_end.installs):
+        return target_of(own, "the build environment")
+    candidates = (
+        candidate
+        for candidate in frontend.candidates(front_end, root, under_hatch)
+        if not (under_hatch and candidate.python.parent == Path(sys.executable).parent)
+    )
+    for target in targets_among(candidates, _user_environ(front_end)):
+        # pip would install a wheel for another Python without a word.
+        if under_hatch or target.python.suffix == own.suffix:
+            return target
+    return target_of(own, "the build environment")
+
+
+def targets_among(
+    candidates: Iterable[frontend.Candidate], environ: Mapping[str, str]
+) -> Iterator[Target]:
+    """Yield the torch of each interpreter that runs and has one."""
+    seen = set()
+    for candidate in candidates:
         if candidate.python.parent in seen:
             continue
         seen.add(candidate.python.parent)
@@ -89,10 +107,8 @@ def find_target(root: Path, settings: Settings) -> Target | None:
             python = inspect_python(candidate.python, environ)
         except OSError:
             continue
-        # pip would install a wheel for another Python without a word.
-        if python.torch and (under_hatch or python.suffix == own.suffix):
-            return target_of(python, candidate.why)
-    return target_of(own, "the build environment")
+        if target := target_of(python, candidate.why):
+            yield target
 
 
 def _user_environ(front_end: frontend.Process) -> dict[str, str]:
@@ -110,9 +126,15 @@ def torch_requirement(config: Config) -> str:
 
 
 def check_target(target: Target, config: Config) -> None:
+    if target.python.version < OLDEST_PYTHON:
+        raise Error(
+            f"cannot build for {target.python} ({target.python.executable})",
+            "the loader in the wheel needs Python 3.10 or newer.",
+            "install torch under a newer Python, and build there.",
+        )
     torch = target.torch
     version = Version(Version(torch.version).base_version)  # a nightly counts as its release
-    pip = f"{target.python.executable} -m pip install"
+    pip = pip_install(target.python.executable)
     install = f'{pip} --upgrade "{torch_requirement(config)}"'
     found = f"{torch} comes from {target.why} ({target.python.executable})"
     declared = [name for name, module in config.modules.items() if module.ops]

@@ -19,6 +19,12 @@ class Process:
     environ: Mapping[str, str]
     folder: Path
 
+    @property
+    def installs(self) -> bool:
+        """Tell a front end that installs what it builds from one that makes a wheel for others."""
+        program, *words = self.argv or ("",)
+        return "build" not in words if Path(program).name == "uv" else "install" in words
+
 
 @dataclass(frozen=True)
 class Candidate:

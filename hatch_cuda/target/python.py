@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -48,6 +49,14 @@ class Python:
                 f"install python{version}-dev (Debian, Ubuntu) or python{version}-devel (Fedora),\n"
                 "or use a Python from uv or conda, which come with them.",
             )
+
+
+def pip_install(python: str | Path) -> str:
+    """Return the start of the command that installs for an interpreter. uv's venvs have no pip."""
+    config = Path(python).parent.parent / "pyvenv.cfg"
+    if config.is_file() and b"\nuv = " in config.read_bytes():
+        return shlex.join(["uv", "pip", "install", "--python", str(python)])
+    return shlex.join([str(python), "-m", "pip", "install"])
 
 
 def running_python() -> Python:

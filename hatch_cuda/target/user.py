@@ -9,8 +9,8 @@ from hatch_cuda.config.model import Project
 from hatch_cuda.errors import Error
 from hatch_cuda.settings import Settings
 from hatch_cuda.target import frontend
-from hatch_cuda.target.discover import Target, check_target, named_target, target_of
-from hatch_cuda.target.python import inspect_python, running_python
+from hatch_cuda.target.discover import Target, check_target, named_target, target_of, targets_among
+from hatch_cuda.target.python import running_python
 from hatch_cuda.target.torch import Torch
 
 
@@ -21,14 +21,8 @@ def user_target(root: Path, settings: Settings) -> Target | None:
     if target := target_of(running_python(), "the environment that hatch-cuda is installed in"):
         return target
     shell = frontend.Process((), os.environ, Path.cwd())
-    for candidate in frontend.candidates(shell, root, under_hatch=True):
-        try:
-            python = inspect_python(candidate.python, os.environ)
-        except OSError:
-            continue
-        if target := target_of(python, candidate.why):
-            return target
-    return None
+    candidates = frontend.candidates(shell, root, under_hatch=True)
+    return next(targets_among(candidates, os.environ), None)
 
 
 def user_torch(project: Project, settings: Settings) -> Torch:

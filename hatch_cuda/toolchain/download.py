@@ -22,11 +22,13 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NoReturn
 
+import certifi
 from tqdm import tqdm
 
+from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
 from hatch_cuda.toolchain.lockfile import Package
-from hatch_cuda.toolchain.network import Network, redact
+from hatch_cuda.toolchain.network import Network
 
 _AT_ONCE = 4
 _LONGEST_PAUSE = 30
@@ -185,6 +187,8 @@ def _request(url: str) -> urllib.request.Request:
 
 def _tls(network: Network) -> ssl.SSLContext:
     context = ssl.create_default_context()
+    # Slim images have no authorities, and uv's Pythons do not find those of every system.
+    context.load_verify_locations(certifi.where())
     # As conda does. Python 3.13's stricter default refuses the authorities of many company proxies.
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
     if not network.verify:

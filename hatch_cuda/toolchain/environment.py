@@ -7,17 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from rattler import MatchSpec
-from rattler.exceptions import InvalidMatchSpecError
 
 from hatch_cuda.errors import Error
 from hatch_cuda.toolchain.lockfile import CHANNEL, PLATFORM, Lock, yaml_problem
-from hatch_cuda.toolchain.records import package_record
 
 MARK = "# Written by `hatch-cuda lock`"
 # The second is for projects whose environment.yml is about something else.
 NAMES = ("environment.yml", "environment.cuda.yml")
 MAX_BYTES = 2**20
+# An entry that conda-lock's selectors keep for other systems, like `- vs2019  # [win]`.
+_NOT_FOR_LINUX = re.compile(r"(?m)^[ \t]*-.*#[ \t]*\[(?!(?:linux|linux64|unix)\])\w+\][ \t\r]*$")
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def find_environment(root: Path) -> Environment | Path:
         try:
             environment = _read(path)
         except Error:
-            if path.name == NAMES[1] or re.search(rb"hatch-cuda|gxx_linux", path.read_bytes()):
+            if path.name == NAMES[1] or MARK.encode() in path.read_bytes():
                 raise
             continue
         if environment.is_ours or environment.is_toolchain or path.name == NAMES[1]:
@@ -75,7 +74,7 @@ def _read(path: Path) -> Environment:
 
 def _parse(path: Path, text: str) -> Environment:
     try:
-        document = yaml.load(text, yaml.BaseLoader)
+        document = yaml.load(_NOT_FOR_LINUX.sub("", text), yaml.BaseLoader)
     except yaml.YAMLError as error:
         raise _unreadable(path, yaml_problem(error)) from None
 
@@ -99,6 +98,10 @@ def _unreadable(path: Path, cause: str) -> Error:
 
 
 def spec_name(spec: str) -> str:
+    # Absent on other systems, where `lock` must still start, to say so.
+    from rattler import MatchSpec
+    from rattler.exceptions import InvalidMatchSpecError
+
     try:
         return str(MatchSpec(spec).name.normalized)
     except InvalidMatchSpecError as error:
@@ -139,6 +142,10 @@ def with_spec(environment: Environment, spec: str) -> Environment:
 
 def out_of_date(environment: Environment, lock: Lock) -> str | None:
     """Say why `lock` is no solution of `environment`, if it is not. This needs no network."""
+    from rattler import MatchSpec
+
+    from hatch_cuda.toolchain.records import package_record
+
     locked = {package.name: package for package in lock.packages}
     for spec in environment.specs:
         if not (package := locked.get(spec_name(spec))):

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from hatch_cuda import cache, console
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, file_digest, locked
+from hatch_cuda.process import capture
 from hatch_cuda.settings import Settings
 from hatch_cuda.toolchain.lockfile import Lock, Package, check_hashes
 from hatch_cuda.toolchain.network import read_network
@@ -20,14 +20,13 @@ from hatch_cuda.toolchain.specs import UNUSED_RUNTIMES, is_cuda_package
 _INVENTORY = "hatch-cuda-inventory.json"
 
 
+def is_targets(package: Package) -> bool:
+    """Tell whether a build takes it from the target: Python, its packages and torch."""
+    return package.name in ("python", "libtorch") or "python" in package.depends
+
+
 def installed_packages(lock: Lock) -> list[Package]:
-    """Leave out what a build takes from the target: Python, torch and torch's CUDA libraries."""
-    packages = (
-        package
-        for package in lock.packages
-        if package.name not in (*UNUSED_RUNTIMES, "python", "libtorch")
-        and "python" not in package.depends
-    )
+    packages = (p for p in lock.packages if not (is_targets(p) or p.name in UNUSED_RUNTIMES))
     return sorted(packages, key=lambda package: package.name)
 
 
@@ -138,13 +137,9 @@ def _run_installer(
         | {"archive": str(archives / p.file_name)}
         for p in packages
     ]
-    result = subprocess.run(
+    result = capture(
         [sys.executable, "-m", "hatch_cuda.toolchain.installer"],
-        input=json.dumps({"packages": entries, "prefix": str(prefix), "cache": str(unpacked)}),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
+        given=json.dumps({"packages": entries, "prefix": str(prefix), "cache": str(unpacked)}),
         # `-m` imports from the current folder first, which must not be the user's project.
         cwd=prefix.parent,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},

@@ -1,12 +1,12 @@
 """A toolchain that is ready to run, as a build folder sees it."""
 
 import re
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hatch_cuda.errors import Error
+from hatch_cuda.process import capture
 from hatch_cuda.target.archs import Capability, parse_capability
 from hatch_cuda.toolchain.lockfile import Package
 
@@ -51,15 +51,7 @@ class Toolchain:
 def ask(command: Sequence[str | Path], environ: Mapping[str, str], next_step: str) -> str:
     """Return what a compiler prints in answer to a question about itself."""
     try:
-        result = subprocess.run(
-            command,
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        )
+        result = capture(command, env=environ)
     except OSError as error:
         raise Error(f"cannot run {command[0]}", f"{error.strerror}.", next_step) from None
     if result.returncode:

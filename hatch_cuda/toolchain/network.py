@@ -143,9 +143,3 @@ def _condarc_files(environ: Mapping[str, str]) -> Iterator[Path]:
             yield from sorted(folder.glob("condarc.d/*.y*ml"))
         yield folder / ".mambarc"
     yield from named("CONDARC", "MAMBARC")
-
-
-def redact(text: str, mask: str = "***") -> str:
-    """Hide the passwords and tokens in any URLs. Without a mask, leave no trace of them."""
-    text = re.sub(r"://\S*@", f"://{mask}@" if mask else "://", text)
-    return re.sub(r"/t/[^/\s]+/", f"/t/{mask}/" if mask else "/", text)

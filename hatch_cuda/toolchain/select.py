@@ -8,6 +8,7 @@ from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import locate
 from hatch_cuda.errors import Error
 from hatch_cuda.target.torch import Torch
+from hatch_cuda.toolchain.install import is_targets
 from hatch_cuda.toolchain.lockfile import (
     BUILT_IN,
     PLATFORM,
@@ -16,7 +17,13 @@ from hatch_cuda.toolchain.lockfile import (
     check_hashes,
     read_lock,
 )
-from hatch_cuda.toolchain.specs import CUDA_LINES, LIBRARY_HEADERS, OTHER_HEADERS, is_cuda_package
+from hatch_cuda.toolchain.specs import (
+    CUDA_LINES,
+    GCC,
+    LIBRARY_HEADERS,
+    OTHER_HEADERS,
+    is_cuda_package,
+)
 
 DEFAULT_LOCK = "conda-lock.yml"
 _COMPILERS = ("cuda-nvcc", "cuda-nvcc-impl", "gxx_linux-64", "gxx_impl_linux-64")
@@ -74,8 +81,8 @@ def select_lock(project: Project, torch: Torch) -> tuple[Lock, list[str]]:
         raise Error(
             f"the lock file {explicit} does not suit {torch}",
             f"{reason}.",
-            f"run `hatch-cuda lock --cuda {torch.cuda}`, install a torch that suits the lock,\n"
-            "or remove `lock` from [tool.cuda-kernels] to use a built-in one.",
+            f"run `hatch-cuda lock --cuda {torch.cuda} --gcc {GCC}`, install a torch that suits\n"
+            "the lock, or remove `lock` from [tool.cuda-kernels] to use a built-in one.",
         )
     lock = _with_extras(built_in_lock(torch), own)
     return lock, [f"{own.origin} does not suit the target: {reason}"]
@@ -96,9 +103,9 @@ def _with_headers(own: Lock) -> Lock:
 def _with_extras(built_in: Lock, own: Lock) -> Lock:
     """Add what the project locked beyond a toolchain, unless it is tied to the other CUDA."""
     toolchain = {package.name for package in built_in.packages} | own.with_dependencies(_COMPILERS)
-    extras = tuple(
-        p for p in own.packages if p.name not in toolchain and not is_cuda_package(p.name)
-    )
+    # In the lock of a whole environment, most libraries are there for its Python packages.
+    others = toolchain | own.with_dependencies(p.name for p in own.packages if is_targets(p))
+    extras = tuple(p for p in own.packages if p.name not in others and not is_cuda_package(p.name))
     if not extras:
         return built_in
     return Lock(built_in.packages + extras, f"{built_in.origin}, and {own.origin}'s other packages")

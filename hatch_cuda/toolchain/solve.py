@@ -5,18 +5,20 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import yaml
 
+from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
+from hatch_cuda.process import capture
 from hatch_cuda.settings import Settings
+from hatch_cuda.target.python import pip_install
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.lockfile import ALIAS, BUILT_IN, CHANNEL, PLATFORM, read_lock
-from hatch_cuda.toolchain.network import Network, read_network, redact
+from hatch_cuda.toolchain.network import Network, read_network
 from hatch_cuda.toolchain.specs import SYSROOT
 
 SOLVER_LOCK = BUILT_IN / "micromamba.yml"
@@ -43,14 +45,11 @@ def solve(environment: str, settings: Settings, name: str = "environment.yml") -
         (folder / name).write_text(environment, encoding="utf-8")
         virtual = {"subdirs": {PLATFORM: {"packages": _VIRTUAL_PACKAGES}}}
         (folder / "virtual-packages.yml").write_text(yaml.safe_dump(virtual), encoding="utf-8")
-        result = subprocess.run(
+        result = capture(
             [*command, "lock", "--conda", solver, "--file", name],
             cwd=folder,
             env={"MAMBA_ROOT_PREFIX": work, **os.environ, **solver_environ(read_network())},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
+            merged=False,
         )
         if result.returncode:
             raise Error(
@@ -70,7 +69,7 @@ def _conda_lock() -> list[str]:
     raise Error(
         "cannot solve without conda-lock",
         "it is an optional part of hatch-cuda, and is neither in this Python nor on PATH.",
-        f'run `{sys.executable} -m pip install "conda-lock>=4,<5"`, or `pipx install conda-lock`.',
+        f'run `{pip_install(sys.executable)} "conda-lock>=4,<5"`, or `pipx install conda-lock`.',
     )
 
 
@@ -103,7 +102,7 @@ def _without_credentials(entry: re.Match[str]) -> str:
 
 
 def without_hosts(lock: str) -> str:
-    """Return a lock's text in the host-free form. Channels that are given as URLs keep theirs."""
+    """Return a lock in the host-free form. `defaults`, and channels given as URLs, keep theirs."""
     urls = [url for _, url in _URL.findall(lock)]
     # The channels are listed first; those given by name are the ones that the alias leads to.
     named = [url for url in urls if "://" not in url and not url.startswith("$")]
@@ -113,6 +112,8 @@ def without_hosts(lock: str) -> str:
         if entry[2] in named or entry[2].startswith(given):
             return entry[0]
         channel, subdir, file_name = entry[2].rsplit("/", 2)
+        if "defaults" in named and re.search(r"/pkgs/\w+$", channel):  # no alias leads there
+            return entry[0]
         # A mirror may call a channel by another name.
         name = next((n for n in named if channel.endswith(f"/{n}")), CHANNEL)
         return f"{entry[1]}{ALIAS}/{name}/{subdir}/{file_name}"

@@ -44,3 +44,15 @@ def toolchain_specs(cuda: str, gcc: str = GCC, *, activation: bool = False) -> l
         *OTHER_HEADERS,
         *LIBRARY_HEADERS,
     ]
+
+
+def nvcc_banner(version: str) -> str:
+    """Return what `nvcc -V` prints. Programs take its fourth line, or count from `release`."""
+    release = ".".join(version.split(".")[:2])
+    return (
+        "nvcc: NVIDIA (R) Cuda compiler driver\n"
+        "Copyright (c) NVIDIA Corporation\n"
+        "Pinned by hatch-cuda\n"
+        f"Cuda compilation tools, release {release}, V{version}\n"
+        f"Build cuda_{release}.r{release}/compiler.0_0"
+    )

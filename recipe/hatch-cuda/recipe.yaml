@@ -20,6 +20,7 @@ requirements:
     - pip
   run:
     - python >=3.10
+    - certifi >=2024
     - hatchling >=1.28
     - ninja >=1.11
     - packaging >=24

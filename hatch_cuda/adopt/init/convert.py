@@ -96,6 +96,17 @@ def convert(root: Path, hook: str, settings: Settings) -> Conversion:
 
 
 def _nothing_found(root: Path, nested: list[Path], notes: list[str]) -> Error:
+    text = (
+        (root / "setup.py").read_text(encoding="latin-1") if (root / "setup.py").is_file() else ""
+    )
+    if not notes and re.search(r"(CUDA|Cpp)Extension\(", text):
+        switches = ", ".join(_switches(text)) or "the variables that its README names"
+        return Error(
+            f"found nothing to build in {root}",
+            "its setup.py can make extensions, but passed none to setup().",
+            f"turn them on for `hatch-cuda init`, with {switches}. If that takes an\n"
+            "argument of setup.py, install it with `hatch-cuda run` instead.",
+        )
     cause = "it has no setup.py with `ext_modules`, and no call of torch.utils.cpp_extension.load."
     commands = [f"`hatch-cuda init {folder}`" for folder in nested]
     return Error(
@@ -224,9 +235,13 @@ def _setup_notes(root: Path, recording: Recording) -> list[str]:
         notes.append("`scripts` of setup() was not carried over; [project.scripts] takes functions")
     if (script := root / "setup.py").is_file():
         text = script.read_text(encoding="latin-1")
-        if names := sorted(set(_VARIABLE.findall(text)) - _NO_SWITCHES):
+        if names := _switches(text):
             notes.append(f"setup.py reads {', '.join(names)}; the tables hold what they gave now")
     return notes
+
+
+def _switches(script: str) -> list[str]:
+    return sorted(set(_VARIABLE.findall(script)) - _NO_SWITCHES)
 
 
 def _module_table(module: Module) -> dict[str, Any]:

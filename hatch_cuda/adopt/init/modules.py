@@ -11,16 +11,17 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from hatch_cuda.adopt.arguments import extension_keys, load_keys
 from hatch_cuda.adopt.init.record import Recording, Setup
 from hatch_cuda.adopt.init.sites import Site
-from hatch_cuda.adopt.translate import from_extension, from_load
 from hatch_cuda.compiler.flags import read_flags
 from hatch_cuda.config.model import Module
 from hatch_cuda.config.schema import is_name
 from hatch_cuda.config.sources import LANGUAGES, locate, submodule_advice
 from hatch_cuda.errors import Error
-from hatch_cuda.target.archs import ArchList
+from hatch_cuda.target.archs import ArchList, Capability
 
+_AMPERE = Capability(8, 0)
 _LISTS = ("include_dirs", "defines", "cxx_flags", "nvcc_flags", "link_flags")
 _PATH = re.compile(r"(-I|-L|-isystem|-Wl,-rpath,|)(/.*)", re.DOTALL)
 # What belongs to one torch, and the build sets for the torch that it targets.
@@ -44,10 +45,11 @@ class Modules:
             for name in setup["files"]
             if (file := self.root / name).suffix == ".py" and file.is_file()
         )
+        command = SimpleNamespace(**setup["build_ext"])
         for given in setup["extensions"]:
             name = ".".join(filter(None, [setup["prefix"], given["name"].replace("/", ".")]))
             with _standing_in(setup["folder"]):
-                module = from_extension(SimpleNamespace(**given), self.root)
+                module = _module(extension_keys(SimpleNamespace(**given), command, self.root))
                 flags = given["extra_compile_args"]
                 lists = flags.values() if isinstance(flags, dict) else [flags]
                 module = self._with_unfetched(module, given["include_dirs"], lists)
@@ -68,7 +70,7 @@ class Modules:
             where, name = self.place(site), given["name"]
             with _standing_in(given["folder"]):
                 sources = [self._original(Path(file).absolute(), site) for file in given["sources"]]
-                module = from_load({**given, "sources": sources}, self.root)
+                module = _module(load_keys({**given, "sources": sources}, self.root))
                 lists = (given["extra_cflags"], given["extra_cuda_cflags"])
                 module = self._with_unfetched(module, given["extra_include_paths"], lists)
             if frozenset(module.sources) in compiled:
@@ -182,9 +184,14 @@ class Modules:
         # Code for `9.0a` uses instructions that no other architecture has.
         if any(arch.suffix for arch in flags.archs.archs):
             return dataclasses.replace(module, archs=ArchList(flags.archs.archs))
-        oldest = min(flags.archs.archs).capability
+        # Authors name their own GPU. What kernels need of it, bf16 mostly, came with 8.0.
+        floor = _AMPERE if min(flags.archs.archs).capability >= _AMPERE else None
         self.notes.append(f"`archs` takes the place of the architectures in {name}'s nvcc-flags")
-        return dataclasses.replace(module, min_arch=oldest if oldest >= (8, 0) else None)
+        return dataclasses.replace(module, min_arch=floor)
+
+
+def _module(keys: dict[str, Any]) -> Module:
+    return Module(**keys)
 
 
 def _unbuildable(name: str, module: Module) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ from typing import Any
 
 from hatch_cuda.adopt.init.sites import Site
 from hatch_cuda.errors import Error
+from hatch_cuda.process import capture
 from hatch_cuda.runtime._gpus import Pair, find_gpus
 from hatch_cuda.target.discover import Target
-from hatch_cuda.toolchain.specs import CUDA_LINES
+from hatch_cuda.toolchain.specs import CUDA_LINES, nvcc_banner
 
 Setup = dict[str, Any]
 """What `recorder.record_setup` returns."""
@@ -20,13 +22,6 @@ Setup = dict[str, Any]
 _TIMEOUT_SECONDS = 300
 _USUAL_GPU = (8, 0)
 _BY_HAND = "or write the tables yourself: see the tutorial."
-_NVCC = """#!/bin/sh
-echo "nvcc: NVIDIA (R) Cuda compiler driver
-Copyright (c) NVIDIA Corporation
-A stand-in, which compiles nothing
-Cuda compilation tools, release {cuda}, V{cuda}.0
-Build cuda_{cuda}.r{cuda}/compiler.0_0"
-"""
 
 
 @dataclass(frozen=True)
@@ -70,8 +65,9 @@ def record(
 
 def _environment(work: Path, cuda: str) -> dict[str, str]:
     home = work / "cuda"
-    texts = {"bin/nvcc": _NVCC.format(cuda=cuda), "include/cuda_runtime.h": ""}
-    for name, text in {**texts, "lib64/libcudart.so": ""}.items():
+    nvcc = f"#!/bin/sh\necho {shlex.quote(nvcc_banner(f'{cuda}.0'))}\n"
+    texts = {"bin/nvcc": nvcc, "include/cuda_runtime.h": "", "lib64/libcudart.so": ""}
+    for name, text in texts.items():
         (home / name).parent.mkdir(parents=True)
         (home / name).write_text(text, encoding="utf-8")
     (home / "bin/nvcc").chmod(0o755)
@@ -89,13 +85,10 @@ def _run(root: Path, target: Target, work: Path, environ: dict[str, str]) -> dic
     python = target.python.executable
     what = f"cannot evaluate {root / 'setup.py' if (root / 'setup.py').is_file() else root}"
     try:
-        result = subprocess.run(
+        result = capture(
             [python, "-B", "-u", Path(__file__).with_name("recorder.py"), work / "job.json"],
             cwd=root,
             env=environ,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
             timeout=_TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
@@ -109,6 +102,6 @@ def _run(root: Path, target: Target, work: Path, environ: dict[str, str]) -> dic
     if missing := answer.get("missing"):
         next_step = f"install the package that has `{missing}` for {python}."
         raise Error(what, f"{answer['error']}.", next_step)
-    printed = result.stdout.decode(errors="replace").strip().splitlines()[-5:]
+    printed = result.stdout.strip().splitlines()[-5:]
     lines = [f"{answer['error'].strip().rstrip('.')}.", *(f"> {line}" for line in printed)]
     raise Error(what, "\n".join(lines), f"give it what it asks for, {_BY_HAND}")

@@ -24,6 +24,9 @@ _EXTENSION = (
     *("library_dirs", "runtime_library_dirs", "extra_objects", "extra_compile_args"),
     *("extra_link_args", "py_limited_api"),
 )
+_BUILD_EXT = (
+    *("include_dirs", "define", "undef", "libraries", "library_dirs", "rpath", "link_objects"),
+)
 _METADATA = (
     *("name", "version", "description", "long_description", "license", "keywords", "classifiers"),
     *("author", "author_email", "maintainer", "maintainer_email", "url", "project_urls"),
@@ -60,6 +63,7 @@ def pretend_gpu(job: "dict[str, Any]", answer: "dict[str, Any]") -> Any:
         get_device_properties=properties,
     )
     vars(builder).update(
+        unrecorded_jit_compile=builder._jit_compile,
         CUDA_HOME=os.environ["CUDA_HOME"],
         CUDNN_HOME=None,
         ROCM_HOME=None,
@@ -104,6 +108,7 @@ def record_setup(root: Path, configs: "list[str]") -> "dict[str, Any]":
             {key: getattr(extension, key, None) for key in _EXTENSION}
             for extension in distribution.ext_modules or ()
         ],
+        "build_ext": _build_ext(distribution, commands.get("build_ext")),
         "packages": packages,
         "modules": [module[1:] for module in build.find_modules()] if build.py_modules else [],
         "files": [
@@ -120,6 +125,15 @@ def record_setup(root: Path, configs: "list[str]") -> "dict[str, Any]":
     }
 
 
+def _build_ext(distribution: Any, own: Any) -> "dict[str, Any]":
+    """`own` is the project's class for the command. Only one of torch's is safe to make."""
+    command = distribution.get_command_obj("build_ext")
+    command.ensure_finalized()
+    torchs = getattr(own, "__module__", "").startswith("torch.")
+    use_ninja = own(distribution).use_ninja if torchs else True
+    return {key: getattr(command, key) for key in _BUILD_EXT} | {"use_ninja": use_ninja}
+
+
 def _data_files(build: Any, package: str, folder: str) -> "list[str]":
     build.manifest_files = {}  # reading MANIFEST.in would write an .egg-info into the project
     return list(build.find_data_files(package, folder))
@@ -127,10 +141,13 @@ def _data_files(build: Any, package: str, folder: str) -> "list[str]":
 
 def record_site(builder: Any, root: Path, file: Path, code: str) -> "dict[str, Any]":
     calls = []
-    signature = inspect.signature(builder._jit_compile)
+    signature = inspect.signature(builder.unrecorded_jit_compile)
 
     def jit_compile(*args: Any, **kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs).arguments
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError:  # programs that call it directly tell torches apart by Python's words
+            return builder.unrecorded_jit_compile(*args, **kwargs)
         sources = given["sources"]
         given["sources"] = [sources] if isinstance(sources, (str, Path)) else list(sources)
         for source in given["sources"] or ["any source"]:

@@ -14,17 +14,17 @@ import shutil
 import signal
 import sys
 import uuid
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from hatch_cuda import console, pipeline
-from hatch_cuda.adopt.serve import lookups, session, store
+from hatch_cuda.adopt.serve import session, store
 from hatch_cuda.adopt.serve.call import Call
 from hatch_cuda.compiler.compat.scan import read_code
 from hatch_cuda.compiler.flags import read_flags
 from hatch_cuda.compiler.model import Plan
 from hatch_cuda.compiler.places import ServedModule
+from hatch_cuda.config.includes import Includes
 from hatch_cuda.config.model import Config, Project
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, file_digest
@@ -64,8 +64,8 @@ def build(call: Call, target: Target, folder: Path, alone: bool) -> store.Built:
     """`alone` says that locks keep this machine's other processes out of a build folder."""
     settings = read_settings()
     check_platform(settings)
-    before = lookups.follow(call, [target.torch.include])
-    project = _project(call, before.decisive, alone)
+    before = _looked_for(call)
+    project = _project(call, alone)
     listed = os.environ.get(session.ARCHS, "")
     archs = _choose_archs(project, call.name, listed) if _has_cuda(call) else None
     settings = dataclasses.replace(settings, archs=archs)
@@ -80,34 +80,44 @@ def build(call: Call, target: Target, folder: Path, alone: bool) -> store.Built:
         file=f"{sha256[:16]}/{call.name.rpartition('.')[2]}{'' if call.executable else '.so'}",
         sha256=sha256,
         archs=[str(arch) for arch in binary.library.archs],
-        asked=listed,
+        asked=listed or ("native" if _gpus.find_gpus().capabilities else ""),
         nvcc=binary.toolchain.nvcc_version,
         needed=[_library(name, binary, settings.cache) for name in binary.elf.needed],
         namespaces=_namespaces(call),
     )
     store.publish_binary(folder, built.file, binary.content)
     read = {_real(name, binary): content for name, content in binary.inputs.items()}
-    inputs = {path: content for path, content in read.items() if path} | before.files
+    inputs = {path: content for path, content in read.items() if path} | before
     # A file that was saved during the build may not be what was compiled.
     if all(file_digest(path) == content for path, content in inputs.items()):
         store.publish_record(folder, call, built, inputs)
     return built
 
 
+def _looked_for(call: Call) -> dict[Path, str | None]:
+    """Return every place where compiler and linker seek the user's files, and what is there."""
+    folders = [Path(call.root, name) for name in call.keys["include_dirs"]]
+    search = Includes([*folders, *call.folders("-I"), *call.folders("-isystem")]).search(
+        call.sources
+    )
+    names = [word[2:] for word in call.keys["link_flags"] if word.startswith("-l")]
+    names += call.keys.get("libraries", ())
+    archives = (folder / f"lib{name}.a" for folder in call.folders("-L") for name in names)
+    return {path: file_digest(path) for path in (*search.files, *search.absent, *archives)}
+
+
 def _has_cuda(call: Call) -> bool:
     return any(source.suffix == ".cu" for source in call.sources)
 
 
-def _project(call: Call, decisive: Sequence[str], alone: bool) -> Project:
+def _project(call: Call, alone: bool) -> Project:
     root = Path(call.root)
     keys: dict[str, Any] = dict(call.keys)
     if lock := store.find_lock(root):
         keys, root = call.absolute(), lock.parent
-    if decisive:  # ninja and ccache look only at the files that the last build read
-        keys["defines"] = (*keys.get("defines", ()), f"HATCH_CUDA_FOUND_{digest(*decisive)}")
     # Locks on a shared disk may hold only within one machine, or not at all.
     owner = digest(platform.node() if alone else uuid.uuid4())[:8]
-    module = ServedModule(**keys, imported=call.kind == "module")
+    module = ServedModule(**keys, imported=call.kind in ("module", "extension"))
     return Project(f"run-{call.name}-{owner}", root, Config({call.name: module}))
 
 
@@ -120,7 +130,10 @@ def _choose_archs(project: Project, name: str, listed: str) -> str | None:
     wanted = _read(listed) if listed else ArchList(native=True)
     if not (wanted and hard_coded and hard_coded.archs):
         return listed or "native"
-    if not (archs := [*wanted.archs, *(gpus if wanted.native else ())]):
+    # Some projects build a module for each architecture, like `kernels_90`, and choose at import.
+    (first, *others) = {arch.number for arch in hard_coded.archs}
+    its_own = not others and first in re.findall(r"\d+[af]?", name)
+    if its_own or not (archs := [*wanted.archs, *(gpus if wanted.native else ())]):
         return describe_archs(hard_coded.archs)
     # Sources that ask for sm_90a use instructions that sm_90 lacks.
     special = {arch.capability: arch.suffix for arch in hard_coded.archs if arch.suffix}

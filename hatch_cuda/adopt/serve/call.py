@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 from hatch_cuda.adopt.arguments import Keys
 from hatch_cuda.errors import Error
 
-Kind = Literal["module", "library", "executable"]
+Kind = Literal["module", "library", "executable", "extension"]
+"""What `load` makes, and last what setuptools does."""
 
 _ABSOLUTE = re.compile(r"(-I|-L|-isystem|)(/.*)", re.DOTALL)
 

@@ -13,6 +13,7 @@ from hatch_cuda.adopt.serve import session
 from hatch_cuda.adopt.serve.call import Call
 from hatch_cuda.adopt.serve.store import Built
 from hatch_cuda.errors import Error
+from hatch_cuda.runtime import _advice
 
 _modules: dict[tuple[str, Path], ModuleType] = {}
 _opened: set[Path] = set()
@@ -29,14 +30,13 @@ def load(call: Call, file: Path, built: Built, torch: Any) -> ModuleType | str:
         if not loaded:
             torch.ops.load_library(str(file))
     except (ImportError, OSError) as error:
-        lacks_module = "PyInit_" in str(error)
-        raise Error(
-            f"cannot load {call.name}",
-            f"{error.__cause__ or error}.",
-            "give it a PYBIND11_MODULE, or pass is_python_module=False."
-            if lacks_module
-            else f"`hatch-cuda doctor {file}` shows what it needs.",
-        ) from None
+        cause = str(error.__cause__ or error)
+        next_step = f"`hatch-cuda doctor {file}` shows what it needs."
+        if "PyInit_" in cause:
+            next_step = "give it a PYBIND11_MODULE, or pass is_python_module=False."
+        elif library := _advice.missing_cuda_library(cause):
+            next_step = _advice.install_cuda_library(library, torch.version.cuda)
+        raise Error(f"cannot load {call.name}", f"{cause}.", next_step) from None
     _opened.add(file)
     _namespaces.update(dict.fromkeys(built.namespaces, call))
     return loaded or str(file)

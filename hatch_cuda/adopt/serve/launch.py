@@ -28,9 +28,10 @@ def environment(python: str) -> dict[str, str]:
     replaced = {name: (os.environ.get(name), value) for name, value in changes.items()}
     if "HATCH_CUDA_CACHE" in os.environ:
         changes["HATCH_CUDA_CACHE"] = str(settings.cache)
+    started = session.Session(str(settings.cache), replaced, str(Path.cwd()))
     return {
         **changes,
-        session.VARIABLE: json.dumps(session.Session(str(settings.cache), replaced)._asdict()),
+        session.VARIABLE: json.dumps(started._asdict()),
         session.ARCHS: settings.archs or "",
         session.OWN_PYTHON: sys.executable,
         session.TARGET_PYTHON: python,

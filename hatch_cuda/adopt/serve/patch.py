@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -58,7 +59,10 @@ def _serve_load(builder: Any, torch: Any) -> None:
 
     @functools.wraps(original)
     def jit_compile(*args: Any, **kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs).arguments
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError:  # programs that call it directly tell torches apart by Python's words
+            return original(*args, **kwargs)
         name, sources = given["name"], given["sources"]
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
         as_module, executable = given["is_python_module"], bool(given["is_standalone"])
@@ -95,9 +99,10 @@ def _serve_load_inline(builder: Any) -> None:
         bound = signature.bind(*args, **kwargs)
         if bound.arguments.get("build_directory") or not sys.modules["torch"].version.cuda:
             return original(*args, **kwargs)
-        with tempfile.TemporaryDirectory(prefix="hatch-cuda-") as folder:
-            bound.arguments["build_directory"] = folder
-            return original(*bound.args, **bound.kwargs)
+        folder = bound.arguments["build_directory"] = tempfile.mkdtemp(prefix="hatch-cuda-")
+        loaded = original(*bound.args, **bound.kwargs)
+        shutil.rmtree(folder)  # after a failure it stays, since the message points into it
+        return loaded
 
     builder.load_inline = load_inline
     if sys.modules["torch"].version.cuda:
@@ -130,14 +135,15 @@ def _serve_setuptools(builder: Any, torch: Any) -> None:
         name = self.get_ext_fullname(extension.name).replace("/", ".")
 
         def translate(root: Path) -> dict[str, tuple[str, ...]]:
-            keys = extension_keys(extension, root)
+            keys = extension_keys(extension, self, root)
             if extension.py_limited_api and hasattr(builder, "min_supported_cpython"):
                 keys["defines"] += (f"Py_LIMITED_API={builder.min_supported_cpython}",)
             keys["link_flags"] += _search_paths(name, torch)
             return keys
 
         with _reporting():
-            file, _ = client.obtain(make_call(name, extension.sources, translate), torch)
+            call = make_call(name, extension.sources, translate, "extension")
+            file, _ = client.obtain(call, torch)
         _copy(file, Path(self.get_ext_fullpath(extension.name)))
 
     command.build_extensions, command.build_extension = build_extensions, build_extension

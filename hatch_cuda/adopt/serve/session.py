@@ -22,6 +22,8 @@ class Session(NamedTuple):
     cache: str
     replaced: dict[str, tuple[str | None, str]]
     """The variables that `run` set: what each was, and what it became."""
+    folder: str
+    """Where it started. pip builds in other folders."""
 
 
 def current() -> Session:

@@ -11,6 +11,7 @@ import functools
 import json
 import os
 import shutil
+import stat
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -53,11 +54,17 @@ class Built(NamedTuple):
 
 
 def find_lock(root: Path) -> Path | None:
-    """Return the conda-lock.yml with an nvcc that lies above the sources, or in this folder."""
-    for folder in (root, *root.parents, Path.cwd()):
+    """Return the conda-lock.yml with an nvcc above the sources, or where the user stands or stood.
+
+    A lock chooses what runs, so one that a stranger left in a place like /tmp is passed over.
+    """
+    trusted = {0, os.geteuid(), root.stat().st_uid}
+    for folder in (root, *root.parents, Path.cwd(), Path(session.current().folder)):
+        file = folder / "conda-lock.yml"
         with contextlib.suppress(OSError):
-            if b"cuda-nvcc" in (folder / "conda-lock.yml").read_bytes():
-                return folder / "conda-lock.yml"
+            public = folder.stat().st_mode & stat.S_IWOTH and file.lstat().st_uid not in trusted
+            if not public and b"cuda-nvcc" in file.read_bytes():
+                return file
     return None
 
 
@@ -67,10 +74,14 @@ def locate(call: Call, torch: Any) -> Path:
     lock = find_lock(Path(call.root))
     built_in = sorted(_LOCKS.glob(f"cuda-{(version.cuda or '').partition('.')[0]}.*.yml"))
     locks = [file_digest(file) for file in (*built_in, *filter(None, [lock]))]
+    keys = call.anchored()[0]
+    host_flags = (*keys["cxx_flags"], *(w for w in keys["nvcc_flags"] if "-march" in w))
     key = digest(
         FORMAT,
-        call.anchored()[0],
-        [file_digest(source) for source in call.sources],
+        # Programs glob their sources, or keep them in a set.
+        {**keys, "sources": sorted(keys["sources"])},
+        [file_digest(source) for source in sorted(call.sources)],
+        _cpu_features() if any("=native" in word for word in host_flags) else None,
         (version.__version__, version.git_version, version.cuda, torch.compiled_with_cxx11_abi()),
         sysconfig.get_config_var("EXT_SUFFIX"),
         "system" if session.system_toolchain() else locks,
@@ -78,6 +89,11 @@ def locate(call: Call, torch: Any) -> Path:
         call.executable and torch.__file__,  # a program finds torch's libraries by their path
     )
     return session.cache() / "modules" / f"{call.name}-{key}"
+
+
+def _cpu_features() -> str:
+    lines = Path("/proc/cpuinfo").read_text(encoding="latin-1").splitlines()
+    return next((line for line in lines if line.startswith(("flags", "Features"))), "")
 
 
 def system_tools() -> str | None:
@@ -102,7 +118,7 @@ def find(folder: Path, call: Call, archs: str, gpus: Gpus) -> Built | None:
     tools = system_tools()
     for record, built in _records(folder):
         if (
-            _suits(built, archs, gpus)
+            _suits(built, archs, gpus, call.kind == "extension")
             and tools in (None, record["tools"])
             and _unchanged(record["inputs"], anchors, content)
             and content(folder / built.file) == built.sha256
@@ -151,7 +167,8 @@ def _unchanged(
     return all(content(anchors[n] / name) == known for n, name, known in inputs)
 
 
-def _suits(built: Built, archs: str, gpus: Gpus) -> bool:
+def _suits(built: Built, archs: str, gpus: Gpus, travels: bool) -> bool:
+    """A binary that `travels`, in a package, must have all that was asked for."""
     if not built.archs:
         return True
     try:
@@ -159,6 +176,10 @@ def _suits(built: Built, archs: str, gpus: Gpus) -> bool:
     except ValueError:
         return False  # the builder says what is wrong
     names = [str(arch) for arch in listed]
+    if travels and not gpus.capabilities and not listed:
+        return built.asked == archs
+    if travels and listed:
+        return built.asked == archs or all(_holds(built, arch) for arch in listed)
     # A list that leaves out the GPU present is meant for another machine.
     if gpus.capabilities and (not listed or all(covers(names, gpu) for gpu in gpus.capabilities)):
         return not built.unfit(gpus) or (bool(archs) and built.asked == archs)

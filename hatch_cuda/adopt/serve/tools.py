@@ -12,6 +12,7 @@ from hatch_cuda.config.model import Config, Project
 from hatch_cuda.settings import read_settings
 from hatch_cuda.target.discover import check_platform, check_target, named_target
 from hatch_cuda.toolchain.select import select_lock
+from hatch_cuda.toolchain.specs import nvcc_banner
 
 
 def main() -> None:
@@ -34,14 +35,7 @@ def _nvcc(arguments: list[str]) -> None:
     project = Project("nvcc", lock.parent if lock else Path(__file__).parent, Config({}))
     check_target(target, project.config)
     if arguments in (["-V"], ["--version"]) and not settings.system_toolchain:
-        version = select_lock(project, target.torch)[0].nvcc or ""
-        release = version.rpartition(".")[0]
-        # Programs take the version from the fourth line, or count words from `release`.
-        print("nvcc: NVIDIA (R) Cuda compiler driver")
-        print("Copyright (c) NVIDIA Corporation")
-        print("Pinned by hatch-cuda")
-        print(f"Cuda compilation tools, release {release}, V{version}")
-        print(f"Build cuda_{release}.r{release}/compiler.0_0")
+        print(nvcc_banner(select_lock(project, target.torch)[0].nvcc or ""))
         return
     toolchain = pipeline.find_toolchain(project, target, settings)
 

@@ -2,15 +2,16 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hatch_cuda.config.includes import reachable
+from hatch_cuda.compiler.lean.text import blank, includes
+from hatch_cuda.config.includes import Includes
 
-# Strings are matched so that a `//` inside one starts no comment.
-_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_DECLARER = re.compile(r"\b(?:define|struct|class|using)\s+\Z")
+_RETURN_TYPE = re.compile(r"\b(?!return\b|else\b)\w+[ \t&*]+\Z")
+_BODY = re.compile(r"\s*\([^;{}()]*\)[\s\w]*\{")
 
 
 @dataclass(frozen=True)
@@ -28,34 +29,41 @@ class Code:
 
     def defines(self, word: str) -> bool:
         """Tell whether it has a macro, function or class of its own by this name."""
-        return word in self.words and self.has(
-            rf"\b(?:define|struct|class|using)\s+{word}\b"
-            rf"|\b(?!return\b|else\b)\w+[ \t&*]+{word}\s*\([^;{{}}()]*\)[\s\w]*\{{"
-        )
+        for use in self._uses(word) if word in self.words else ():
+            before = self.text[max(0, use.start() - 80) : use.start()]
+            if _DECLARER.search(before):
+                return True
+            if _BODY.match(self.text, use.end()) and _RETURN_TYPE.search(before):
+                return True
+        return False
 
     def lacks(self, name: str) -> bool:
         """Tell whether it uses a name, which may have a namespace, and does not define it."""
         word = name.rpartition("::")[2]
         if word not in self.words:
             return False
-        return self.has(rf"\b{name}\b") if "::" in name else not self.defines(word)
+        return any(self._uses(name)) if "::" in name else not self.defines(word)
+
+    def _uses(self, name: str) -> Iterator[re.Match[str]]:
+        # A pattern that starts with plain text is found many times faster than one with `\b`.
+        return re.finditer(rf"{name}(?<!\w{name})\b", self.text)
 
 
 def read_code(files: Sequence[Path], include_dirs: Sequence[Path]) -> list[Code]:
     @functools.cache
     def read(file: Path) -> tuple[str, set[str]]:
-        text = _COMMENT.sub(lambda match: match[1] or " ", file.read_text(encoding="latin-1"))
+        text = blank(file.read_text(encoding="latin-1"), literals=False)
         return text, set(re.findall(r"\w+", text))
 
-    units = []
+    units, headers = [], Includes(include_dirs)
     for source in files:
-        reached = sorted(reachable([source], include_dirs))
+        reached = sorted(headers.search([source]).files)
         text = "\n".join(read(file)[0] for file in reached)
         paths = tuple(file.as_posix() for file in reached)
         outside = {
             name
-            for name in set(_INCLUDE.findall(text))
-            if not any(path.endswith(f"/{name}") for path in paths)
+            for _, name in set(includes(text))
+            if name and not any(path.endswith(f"/{name}") for path in paths)
         }
         words = frozenset().union(*(read(file)[1] for file in reached))
         units.append(Code(source.suffix == ".cu", text, words, frozenset(outside)))

@@ -18,7 +18,9 @@ def install() -> None:
     if "_HATCH_CUDA_SESSION" not in os.environ:  # a parent passed on PYTHONPATH alone
         return
     archs = os.environ.get("TORCH_CUDA_ARCH_LIST", "").strip()
-    if archs:
+    # A worker inherits the list that the program has hard-coded, which is not the user's.
+    worker = any("from multiprocessing." in word for word in getattr(sys, "orig_argv", ()))
+    if archs and not worker:
         os.environ["_HATCH_CUDA_ARCHS"] = archs
     sys.meta_path.insert(0, HatchCudaFinder())
     for name in _SERVED:

@@ -1,0 +1,27 @@
+"""Run another program for its output."""
+
+import shlex
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from hatch_cuda import console
+from hatch_cuda.settings import read_settings
+
+
+def capture(
+    command: Sequence[str | Path], *, given: str = "", merged: bool = True, **options: Any
+) -> subprocess.CompletedProcess[str]:
+    """`given` is its input, and `merged` puts stderr into stdout. `options` are subprocess's."""
+    if read_settings().verbose:
+        console.say(console.redact(f"running {shlex.join(map(str, command))}"))
+    return subprocess.run(
+        command,
+        input=given,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if merged else subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        **options,
+    )

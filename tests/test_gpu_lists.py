@@ -1,0 +1,46 @@
+"""Lists of architectures that do not suit the CUDA or the kernel, through the hook."""
+
+import json
+
+from support import append, build, build_error, try_build, unpack
+
+UNSET = {"TORCH_CUDA_ARCH_LIST": None}
+
+
+def built_for(wheel, tmp_path):
+    manifest = unpack(wheel, tmp_path / "site") / "plain/_C/manifest.json"
+    return json.loads(manifest.read_text())["builds"][0]["archs"]
+
+
+def with_gpu(tmp_path, major, minor):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from hatch_cuda.runtime import _gpus\n"
+        f"_gpus.find_gpus = lambda: _gpus.Gpus((({major}, {minor}),), (13, 0))\n"
+    )
+    return {"PYTHONPATH": tmp_path, "PYTHONDONTWRITEBYTECODE": 1}
+
+
+def test_gpu_newer_than_torchs_cuda(plain, tmp_path):
+    native = {"TORCH_CUDA_ARCH_LIST": "native"}
+    assert built_for(build(plain, native | with_gpu(tmp_path, 12, 9)), tmp_path) == ["sm_121"]
+    message = build_error(plain, native | with_gpu(tmp_path, 14, 0))
+    assert "cannot compile for sm_140" in message and "install a torch built for" in message
+
+
+def test_project_lists_an_architecture_that_this_cuda_dropped(plain, tmp_path):
+    append(plain / "pyproject.toml", 'archs = ["7.0", "9.0"]')
+    assert "no longer compiles for 7.0" in try_build(plain, UNSET).stdout
+    assert built_for(*plain.glob("dist/*"), tmp_path) == ["sm_90"]
+    assert "this machine's GPU is 7.0" in build_error(plain, UNSET | with_gpu(tmp_path, 7, 0))
+    assert "gives only 7.0" in build_error(plain, {"TORCH_CUDA_ARCH_LIST": "7.0"})
+
+
+def test_kernel_that_needs_a_newer_gpu_builds_once_min_arch_is_set(plain, tmp_path):
+    listed = "7.5;8.0"
+    too_old = "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\n#error too old\n#endif"
+    append(plain / "csrc/answer.cu", too_old)
+    message = build_error(plain, {"TORCH_CUDA_ARCH_LIST": listed})
+    assert "newer GPU than 7.5" in message and "min-arch" in message
+    append(plain / "pyproject.toml", 'min-arch = "8.0"')
+    assert built_for(build(plain, {"TORCH_CUDA_ARCH_LIST": listed}), tmp_path) == ["sm_80"]
+    assert "lower `min-arch`" in build_error(plain, {"TORCH_CUDA_ARCH_LIST": "7.5"})
