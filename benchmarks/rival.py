@@ -64,12 +64,14 @@ def _call(project: "Project", plan: "Plan", name: str, folder: Path) -> dict[str
         ]
         return [*(f"{option} {shlex.quote(str(path))}" for option, path in pairs), *own.other]
 
+    # It ignores TORCH_CUDA_ARCH_LIST once a flag holds `arch`, as a path with `research` does.
+    gencode = [f"-gencode=arch=compute_{arch.number},code={arch}" for arch in library.archs]
     libraries = implied_libraries(read_code(sources.files, sources.include_dirs))
     return {
         "name": name.rpartition(".")[2],
         "sources": list(map(str, sources.files)),
         "extra_cflags": words(flags.cxx, "cxx"),
-        "extra_cuda_cflags": words(flags.nvcc, "nvcc"),
+        "extra_cuda_cflags": [*gencode, *words(flags.nvcc, "nvcc")],
         "extra_ldflags": [
             *(f"-L{folder / path}" for path in plan.toolchain.library_dirs),
             *(f"{flag}{path or ''}" for flag, path in flags.link),
