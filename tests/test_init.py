@@ -211,6 +211,19 @@ def test_extensions_that_wait_for_a_switch(tmp_path):
     assert "passed none to setup()" in output and "with WITH_EXT" in output
 
 
+def test_projects_own_build_command_without_ninja_and_with_an_option(tmp_path):
+    setup = """
+        class Own(BuildExtension.with_options(use_ninja=False)):
+            user_options = [("fast", None, "")]
+        setup(name="a", ext_modules=[CUDAExtension("a", ["a.c"])], cmdclass={"build_ext": Own})
+    """
+    config = "[build_ext]\nfast = 1\ndefine = QUICK\n"
+    write(tmp_path, {"setup.py": HEAD + textwrap.dedent(setup), "setup.cfg": config, "a.c": ""})
+    init(tmp_path)
+    module = read_pyproject(tmp_path)["tool"]["cuda-kernels"]["modules"]["a"]
+    assert module["defines"] == ["QUICK=1"] and "-xc++" not in module["cxx-flags"]
+
+
 def test_kernels_in_a_subfolder_are_pointed_to(tmp_path):
     write(tmp_path, {"models/ops/setup.py": HEAD, "train.py": "import torch\ntorch.load('x')\n"})
     assert f"next:  run `hatch-cuda init {tmp_path}/models/ops`" in init(tmp_path, check=False)

@@ -10,6 +10,9 @@ import pytest
 from served import Clone, builds, last_line, with_gpu
 from support import append, edit
 
+from hatch_cuda.adopt.serve import store
+from hatch_cuda.runtime._gpus import Gpus
+
 pytest_plugins = ["served"]
 
 
@@ -163,3 +166,25 @@ def test_lock_is_found_where_run_started_and_not_taken_from_strangers(clone, tmp
         os.chown(lock, 1001, 1001)
     clone.folder.chmod(0o1777)
     assert last_line(clone.run(code)) == "None"
+
+
+@pytest.mark.parametrize("forced", [False, True], ids=["included", "forced"])
+def test_new_header_that_only_one_of_several_includers_finds(clone, forced):
+    first = "" if forced else '#include "k/k.h"\n'
+    clone.write(
+        "csrc/host.cpp", first + '#include "util.h"\n#include "v.h"\nint answer() { return V; }'
+    )
+    for name in "csrc/k/k.h", "inc/util.h":
+        clone.write(name, '#include "v.h"')
+    clone.write("inc/v.h", "#ifndef V\n#define V 1\n#endif")
+    flags = ["-include", "csrc/k/k.h"] * forced
+    code = f"print(host(extra_include_paths=['inc'], extra_cflags={flags}))"
+    assert last_line(clone.run(code)) == "1"
+    clone.write("csrc/k/v.h", "#define V 2")
+    assert last_line(clone.run(code)) == "2"
+
+
+def test_native_build_of_another_node_is_not_taken():
+    built = store.Built("", "", ["sm_80"], "native", "13.0.88", [], [])
+    assert store._suits(built, "native", Gpus(((8, 6),), (13, 0)), travels=False)
+    assert not store._suits(built, "native", Gpus(((9, 0),), (13, 0)), travels=False)

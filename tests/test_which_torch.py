@@ -51,6 +51,15 @@ def test_users_torch_beats_one_in_the_build_requirements(plain, hook_wheel, inde
     assert told.startswith("kernel: built for torch 2.11.0")
 
 
+def test_uv_installs_into_dot_venv_though_condas_base_is_active(plain, hook_wheel, tmp_path):
+    require_hook(plain, hook_wheel)
+    user, base = stand_in_venv(plain / ".venv"), stand_in_venv(tmp_path / "miniconda3")
+    stand_in_torch(site_of(base), "2.9.0")
+    env = {"CONDA_PREFIX": base.parents[1], "CONDA_DEFAULT_ENV": "base", "VIRTUAL_ENV": None}
+    told = run(UV, "pip", "install", "-v", ".", cwd=plain, env=env | {"PYTHONPATH": None}).stdout
+    assert f"from the project's .venv ({user})" in told
+
+
 def test_without_a_torch_the_projects_own_pin_is_requested(plain, without_torch):
     edit(
         plain / "pyproject.toml",

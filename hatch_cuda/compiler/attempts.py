@@ -131,6 +131,8 @@ class _Attempts:
     def environ(self, count: int) -> dict[str, str]:
         """Give spare jobs to nvcc for its architectures, by a way that changes no command."""
         environ = dict(self.plan.toolchain.environ)
+        for name in "CLICOLOR_FORCE", "FORCE_COLOR":  # ninja would colour the lines that we read
+            environ.pop(name, None)
         if cache.work_folder(self.settings.cache) != self.settings.cache:
             environ |= {"CCACHE_READONLY_DIRECT": "1", "CCACHE_NOSTATS": "1", "CCACHE_TEMPDIR": "."}
         cuda = sum(unit.language == "cuda" for unit in self.plan.units)

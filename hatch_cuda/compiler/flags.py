@@ -68,6 +68,10 @@ class Flags:
     def include_folders(self) -> list[Path]:
         return [path for compiler in (self.cxx, self.nvcc) for _, path in compiler.include_dirs]
 
+    def forced_files(self) -> list[Path]:
+        forced = (*self.cxx.forced_includes, *self.nvcc.forced_includes)
+        return [file for file in forced if isinstance(file, Path)]
+
     def link_files(self) -> list[Path]:
         """Return the files that the link reads: those named, and the archives that `-l` finds."""
         folders = [path for flag, path in self.link if path and flag == "-L"]

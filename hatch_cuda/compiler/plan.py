@@ -107,13 +107,13 @@ class _ModulePlanner:
         languages = set(map(self.language, self.sources.files))
         languages |= {"c++"} if self.operators else set()
         shared = {language: self.compile_flags(language) for language in sorted(languages)}
-        units = []
+        units, forced = [], self.flags.forced_files()
         for path in self.sources.files:
             language = self.language(path)
             beside = () if has_plain_name(path) else (f"-I{self.links.folder(path.parent)}",)
             # ninja and ccache watch only the files that were read, not a new one that hides them.
-            found = f"-DHATCH_CUDA_FOUND_{digest(sorted(self.includes.search([path]).found))}"
-            flags = (*beside, *shared[language], found)
+            found = digest(self.includes.search([*forced, path]).found)
+            flags = (*beside, *shared[language], f"-DHATCH_CUDA_FOUND_{found}")
             units.append(self.unit(self.links.file(path), language, flags))
         if self.operators:
             generated = cxx.generate(self.name, self.operators)
@@ -126,7 +126,7 @@ class _ModulePlanner:
             units=tuple(units),
             archs=self.archs,
             link_flags=self.link_flags(relocatable),
-            absent=tuple(sorted(self.includes.search(self.sources.files).absent)),
+            absent=tuple(sorted(self.includes.search([*forced, *self.sources.files]).absent)),
             link_inputs=tuple(map(self.links.file, self.flags.link_files())),
             device_link_flags=(*self.gencode(), *self.host(("-fPIC",))) if relocatable else None,
         )

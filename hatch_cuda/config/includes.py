@@ -14,12 +14,12 @@ _LOOKUP = re.compile(
 
 
 class Search(NamedTuple):
-    files: set[Path]
+    files: list[Path]
     """Those that it started from, and all that they may include."""
     absent: set[Path]
     """The places that are tried in vain. A new file there would be included."""
-    found: set[tuple[str, int]]
-    """Each name that was found, and how many places came before. No path of this machine."""
+    found: list[tuple[str, int]]
+    """In turn, each name that was found, and how many places came before. It holds no path."""
 
 
 class Includes:
@@ -29,21 +29,21 @@ class Includes:
         self._identity = functools.cache(Path.resolve)
 
     def search(self, starts: Iterable[Path]) -> Search:
-        whole = Search(set(), set(), set())
+        whole = Search([], set(), [])
         seen = set()
         pending = list(starts)
         while pending:
             if self._identity(file := pending.pop()) not in seen:
                 seen.add(self._identity(file))
                 direct = self._direct(file)
-                whole.files.add(file)
+                whole.files.append(file)
                 whole.absent.update(direct.absent)
-                whole.found.update(direct.found)
-                pending += sorted(direct.files)
+                whole.found.extend(direct.found)
+                pending += direct.files
         return whole
 
     def _read(self, file: Path) -> Search:
-        direct = Search(set(), set(), set())
+        direct = Search([], set(), [])
         for quote, raw in _LOOKUP.findall(file.read_bytes()):
             name = os.fsdecode(raw)
             beside = [file.parent] if quote == b'"' else []
@@ -51,12 +51,12 @@ class Includes:
                 if os.path.isfile(place := folder / name):  # noqa: PTH113 (it never raises)
                     plain = Path(os.path.normpath(place))
                     # `..` behind a link leads elsewhere than the text says.
-                    direct.files.add(plain if plain.is_file() else place)
-                    direct.found.add((name, number))
+                    direct.files.append(plain if plain.is_file() else place)
+                    direct.found.append((name, number))
                     break
                 direct.absent.add(place)
         return direct
 
 
 def reachable(files: Iterable[Path], include_dirs: Sequence[Path]) -> set[Path]:
-    return Includes(include_dirs).search(files).files
+    return set(Includes(include_dirs).search(files).files)

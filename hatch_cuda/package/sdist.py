@@ -21,10 +21,7 @@ def build_inputs(project: Project) -> dict[Path, str]:
         flags = read_flags(name, project.config.modules[name], root)
         folders = [*sources.include_dirs]
         folders += (folder for folder in flags.include_folders() if folder.is_relative_to(root))
-        starts = [*sources.files]
-        for compiler in flags.cxx, flags.nvcc:
-            starts += (file for file in compiler.forced_includes if isinstance(file, Path))
-        files |= reachable(starts, folders)
+        files |= reachable([*sources.files, *flags.forced_files()], folders)
         files |= set(filter(Path.is_file, flags.link_files()))
         # An include that a macro names is not seen, and an empty folder would not arrive.
         for folder in folders:

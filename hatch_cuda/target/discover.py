@@ -80,7 +80,9 @@ def find_target(root: Path, settings: Settings) -> Target | None:
     under_hatch = os.environ.get("HATCH_ENV_ACTIVE") == "hatch-build"
     front_end = frontend.find_front_end()
     # A torch from `build-system.requires` is not the one that an installed module will meet.
-    if own.torch and not (under_hatch or front_end.installs):
+    # pip builds with the user's interpreter; uv does too, unless it has made a temporary venv.
+    apart = front_end.installs and (not front_end.is_uv or Path(sys.prefix).name.startswith(".tmp"))
+    if own.torch and not (under_hatch or apart):
         return target_of(own, "the build environment")
     candidates = (
         candidate

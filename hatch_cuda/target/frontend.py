@@ -22,8 +22,11 @@ class Process:
     @property
     def installs(self) -> bool:
         """Tell a front end that installs what it builds from one that makes a wheel for others."""
-        program, *words = self.argv or ("",)
-        return "build" not in words if Path(program).name == "uv" else "install" in words
+        return "build" not in self.argv if self.is_uv else "install" in self.argv
+
+    @property
+    def is_uv(self) -> bool:
+        return bool(self.argv) and Path(self.argv[0]).name == "uv"
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ def candidates(front_end: Process, root: Path, under_hatch: bool) -> Iterator[Ca
     An installer has one: a torch in any other environment would not be the one that runs.
     """
     argv = front_end.argv or ("",)
-    if not under_hatch and Path(argv[0]).name == "uv":
+    if not under_hatch and front_end.is_uv:
         yield from _for_uv(front_end, root)
         return
     own = _program(front_end, argv[0]) if _is_python(argv[0]) else None
@@ -103,7 +106,9 @@ def _for_uv(uv: Process, root: Path) -> Iterator[Candidate]:
     named = named if named.is_file() else uv.folder / request
     options = [Candidate(named, "uv's --python")] if request and named.is_file() else []
     if "--system" not in words and not uv.environ.get("UV_SYSTEM_PYTHON"):
-        options += [*_active(uv), *_dot_venv(uv, root)]
+        # uv passes over conda's base environment, which many shells activate unasked.
+        base = uv.environ.get("CONDA_DEFAULT_ENV") == "base" and not uv.environ.get("VIRTUAL_ENV")
+        options += [*(() if base else _active(uv)), *_dot_venv(uv, root)]
     options += _on_path(uv)
     yield from options if command == "build" else options[:1]
 

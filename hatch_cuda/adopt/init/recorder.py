@@ -127,10 +127,13 @@ def record_setup(root: Path, configs: "list[str]") -> "dict[str, Any]":
 
 def _build_ext(distribution: Any, own: Any) -> "dict[str, Any]":
     """`own` is the project's class for the command. Only one of torch's is safe to make."""
+    options = distribution.get_option_dict("build_ext")
+    for name in set(options) - set(_BUILD_EXT):  # some may be known to that class alone
+        del options[name]
     command = distribution.get_command_obj("build_ext")
     command.ensure_finalized()
-    torchs = getattr(own, "__module__", "").startswith("torch.")
-    use_ninja = own(distribution).use_ninja if torchs else True
+    torchs = [c for c in getattr(own, "__mro__", ()) if c.__module__.startswith("torch.")]
+    use_ninja = torchs[0](distribution).use_ninja if torchs else True
     return {key: getattr(command, key) for key in _BUILD_EXT} | {"use_ninja": use_ninja}
 
 

@@ -24,7 +24,7 @@ from hatch_cuda.compiler.compat.scan import read_code
 from hatch_cuda.compiler.flags import read_flags
 from hatch_cuda.compiler.model import Plan
 from hatch_cuda.compiler.places import ServedModule
-from hatch_cuda.config.includes import Includes
+from hatch_cuda.config.includes import reachable
 from hatch_cuda.config.model import Config, Project
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, file_digest
@@ -87,7 +87,8 @@ def build(call: Call, target: Target, folder: Path, alone: bool) -> store.Built:
     )
     store.publish_binary(folder, built.file, binary.content)
     read = {_real(name, binary): content for name, content in binary.inputs.items()}
-    inputs = {path: content for path, content in read.items() if path} | before
+    inputs: dict[Path, str | None] = dict.fromkeys(binary.library.absent)
+    inputs |= {path: content for path, content in read.items() if path} | before
     # A file that was saved during the build may not be what was compiled.
     if all(file_digest(path) == content for path, content in inputs.items()):
         store.publish_record(folder, call, built, inputs)
@@ -95,15 +96,13 @@ def build(call: Call, target: Target, folder: Path, alone: bool) -> store.Built:
 
 
 def _looked_for(call: Call) -> dict[Path, str | None]:
-    """Return every place where compiler and linker seek the user's files, and what is there."""
+    """Return the user's files that a build may read, whichever way their `#if`s go."""
     folders = [Path(call.root, name) for name in call.keys["include_dirs"]]
-    search = Includes([*folders, *call.folders("-I"), *call.folders("-isystem")]).search(
-        call.sources
-    )
+    files = reachable(call.sources, [*folders, *call.folders("-I"), *call.folders("-isystem")])
     names = [word[2:] for word in call.keys["link_flags"] if word.startswith("-l")]
     names += call.keys.get("libraries", ())
     archives = (folder / f"lib{name}.a" for folder in call.folders("-L") for name in names)
-    return {path: file_digest(path) for path in (*search.files, *search.absent, *archives)}
+    return {path: file_digest(path) for path in (*files, *archives)}
 
 
 def _has_cuda(call: Call) -> bool:

@@ -182,7 +182,7 @@ def _suits(built: Built, archs: str, gpus: Gpus, travels: bool) -> bool:
         return built.asked == archs or all(_holds(built, arch) for arch in listed)
     # A list that leaves out the GPU present is meant for another machine.
     if gpus.capabilities and (not listed or all(covers(names, gpu) for gpu in gpus.capabilities)):
-        return not built.unfit(gpus) or (bool(archs) and built.asked == archs)
+        return not built.unfit(gpus) or (bool(listed) and built.asked == archs)
     return built.asked == archs or all(_holds(built, arch) for arch in listed)
 
 
