@@ -144,7 +144,7 @@ def test_library_that_nothing_provides(plain):
 def test_error_inside_a_dispatch_macro_is_shown_once(tmp_path):
     project = copy_project("bound", tmp_path / "project")
     source = project / "csrc/shift.cu"
-    append(source, "#include <ATen/Dispatch.h>\nvoid f(at::Tensor x) {")
+    append(source, "#include <ATen/ATen.h>\nvoid f(at::Tensor x) {")
     append(source, 'AT_DISPATCH_ALL_TYPES(x.scalar_type(), "f", [&] { x.made_up(); }); }')
     message = build_error(project)
     assert f"cause: csrc/shift.cu({len(source.read_text().splitlines())})" in message

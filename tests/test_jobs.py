@@ -129,7 +129,7 @@ def dying_compiler(folder, deaths):
 
 def test_a_killed_compiler_is_named_and_tried_again_alone(plain, tmp_path):
     record, env = dying_compiler(tmp_path, deaths=1)
-    result = try_build(plain, env)
+    result = try_build(plain, env | {"CLICOLOR_FORCE": 1})
     assert result.returncode == 0, result.stdout
     assert re.search("was killed on answer.cpp, .* memory", result.stdout)
     assert record.read_text().split() == ["-j4", "-j1"]
