@@ -189,7 +189,6 @@ def test_sdist_carries_all_that_the_build_reads_and_gives_the_same_wheel(plain, 
     assert build(tmp_path / "sdist/plain-1.0").read_bytes() == expected
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs a CUDA toolkit on PATH")
 def test_linked_source_travels_in_the_sdist_as_a_file(plain, tmp_path):
     source = plain / "csrc/answer.cu"
     source.symlink_to(source.rename(tmp_path / "shared.cu"))
@@ -207,6 +206,7 @@ def test_new_header_that_hides_the_old_one_rebuilds(plain, tmp_path):
     assert answer(plain, tmp_path) == "43"
 
 
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs a CUDA toolkit on PATH")
 def test_system_toolchain_is_recorded_as_unpinned(plain, tmp_path):
     site = unpack(build(plain, {"HATCH_CUDA_TOOLCHAIN": "system"}), tmp_path / "site")
     code = "import plain._C as m; print(m.answer(), m.__build__.build['toolchain']['lock'])"
