@@ -96,9 +96,7 @@ def convert(root: Path, hook: str, settings: Settings) -> Conversion:
 
 
 def _nothing_found(root: Path, nested: list[Path], notes: list[str]) -> Error:
-    text = (
-        (root / "setup.py").read_text(encoding="latin-1") if (root / "setup.py").is_file() else ""
-    )
+    text = _setup_script(root)
     if not notes and re.search(r"(CUDA|Cpp)Extension\(", text):
         switches = ", ".join(_switches(text)) or "the variables that its README names"
         return Error(
@@ -233,11 +231,14 @@ def _setup_notes(root: Path, recording: Recording) -> list[str]:
     notes += (f"the custom command {name} will not run" for name in setup["commands"])
     if setup["options"]["scripts"]:
         notes.append("`scripts` of setup() was not carried over; [project.scripts] takes functions")
-    if (script := root / "setup.py").is_file():
-        text = script.read_text(encoding="latin-1")
-        if names := _switches(text):
-            notes.append(f"setup.py reads {', '.join(names)}; the tables hold what they gave now")
+    if names := _switches(_setup_script(root)):
+        notes.append(f"setup.py reads {', '.join(names)}; the tables hold what they gave now")
     return notes
+
+
+def _setup_script(root: Path) -> str:
+    script = root / "setup.py"
+    return script.read_text(encoding="latin-1") if script.is_file() else ""
 
 
 def _switches(script: str) -> list[str]:

@@ -178,10 +178,9 @@ def _suits(built: Built, archs: str, gpus: Gpus, travels: bool) -> bool:
     names = [str(arch) for arch in listed]
     if travels and not gpus.capabilities and not listed:
         return built.asked == archs
-    if travels and listed:
-        return built.asked == archs or all(_holds(built, arch) for arch in listed)
     # A list that leaves out the GPU present is meant for another machine.
-    if gpus.capabilities and (not listed or all(covers(names, gpu) for gpu in gpus.capabilities)):
+    stays_here = not travels and all(covers(names, gpu) for gpu in gpus.capabilities)
+    if gpus.capabilities and (not listed or stays_here):
         return not built.unfit(gpus) or (bool(listed) and built.asked == archs)
     return built.asked == archs or all(_holds(built, arch) for arch in listed)
 
