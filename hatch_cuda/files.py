@@ -36,7 +36,7 @@ def write_if_changed(path: Path, text: str | bytes) -> None:
 
 @contextlib.contextmanager
 def locked(path: Path, purpose: str) -> Iterator[int | None]:
-    """Hold an exclusive lock, and yield its descriptor, or None if the file system has no locks.
+    """Hold an exclusive lock, and yield its descriptor, or None where locks do not work.
 
     The kernel frees the lock when the last holder ends, so it is never stale. A child that is
     given the descriptor keeps it held even if we are killed.
@@ -45,12 +45,24 @@ def locked(path: Path, purpose: str) -> Iterator[int | None]:
 
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a") as file:
-        descriptor: int | None = file.fileno()
+        granted = True
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             console.say(f"waiting for another process, which is {purpose}")
             fcntl.flock(file, fcntl.LOCK_EX)
         except OSError:
-            descriptor = None
-        yield descriptor
+            granted = False
+        yield file.fileno() if granted and _lock_holds(path) else None
+
+
+def _lock_holds(path: Path) -> bool:
+    """Some network file systems grant every lock."""
+    import fcntl
+
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

@@ -76,6 +76,20 @@ def test_installs_at_once_where_locks_do_not_work(lock_file, tmp_path, flock):
     assert is_installed(prefix_of(read_lock(lock_file), read_settings()))
 
 
+def test_download_of_another_install_stays_where_every_lock_is_granted(mirror, lock_file, tmp_path):
+    prelude = "import fcntl\nfcntl.flock = lambda *_: None\n"
+    mirror.faults = ["stall"]
+    first = start(lock_file, prelude)
+    try:
+        assert mirror.stalled.wait(60)
+        (its_folder,) = leftovers(tmp_path / "cache")
+        finish(start(lock_file, prelude))
+        assert its_folder.is_dir()
+    finally:
+        first.kill()
+        first.communicate()
+
+
 def test_killed_during_a_download(mirror, lock_file, tmp_path):
     mirror.faults = ["stall"]
     victim = start(lock_file)

@@ -1,7 +1,6 @@
 """Get a call's binary: from the cache, else from a builder that only one process starts."""
 
 import contextlib
-import fcntl
 import json
 import os
 import subprocess
@@ -34,7 +33,7 @@ def obtain(call: Call, torch: Any) -> tuple[Path, store.Built]:
                     "set HATCH_CUDA_CACHE to a folder that you may write to.",
                 ) from None
             built = store.find(folder, call, archs, gpus) or _build(
-                call, torch, folder, alone=lock is not None and _lock_holds(path)
+                call, torch, folder, alone=lock is not None
             )
     if reasons := built.unfit(gpus):
         console.warn(
@@ -42,16 +41,6 @@ def obtain(call: Call, torch: Any) -> tuple[Path, store.Built]:
             "Unset TORCH_CUDA_ARCH_LIST to build for it."
         )
     return folder / built.file, built
-
-
-def _lock_holds(path: Path) -> bool:
-    """Some network file systems grant every lock."""
-    with path.open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
 
 
 def _build(call: Call, torch: Any, folder: Path, alone: bool) -> store.Built:
