@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest import mock
 
 from measure import START, Cost, measure
 
@@ -92,7 +93,8 @@ def main() -> None:
     at_once = max(1, min(len(calls), jobs * len(calls) // sum(len(c["sources"]) for c in calls)))
     os.environ["MAX_JOBS"] = str(jobs // at_once)
     print(START, time.process_time(), flush=True)  # the program imports torch in any case
-    with ThreadPoolExecutor(at_once) as pool:
+    # Nothing is loaded: a module's CPU and CUDA builds may define the same operators.
+    with mock.patch("torch.ops.load_library"), ThreadPoolExecutor(at_once) as pool:
         list(pool.map(lambda call: load(**call), calls))
 
 
