@@ -63,14 +63,6 @@ __device__ __forceinline__ void load_words(uint32_t (&words)[Words], const void*
   }
 }
 
-// The compiler would split a plain store of these 16 bytes in four.
-template <typename T>
-__device__ __forceinline__ void store_words(T* to, const Vector<T>& vector) {
-  uint4 words;
-  memcpy(&words, &vector, sizeof(words));
-  __stwb(reinterpret_cast<uint4*>(to), words);
-}
-
 template <typename T>
 __device__ __forceinline__ uint32_t pack(float low, float high) {
   uint32_t word;

@@ -13,13 +13,11 @@ namespace {
 constexpr int kWarps = 8;
 constexpr int kChannelsPerLane = 4;
 
-__device__ int lane() { return threadIdx.x % kWarpSize; }
-
 template <typename T>
 __device__ Acc<T> dot(const T* a, const T* b, int dim) {
   Acc<T> sum = 0;
 #pragma unroll 1
-  for (int i = lane(); i < dim; i += kWarpSize) sum += widen(a[i]) * widen(b[i]);
+  for (int i = lane_index(); i < dim; i += kWarpSize) sum += widen(a[i]) * widen(b[i]);
   return warp_sum(sum);
 }
 
@@ -83,7 +81,7 @@ __device__ void sum_partners(const Problem& problem, const Token& own, const Vie
                              const View<T>& out, Factor factor) {
   for (int first = 0; first < problem.dim; first += kChannelsPerLane * kWarpSize) {
     Acc<T> sums[kChannelsPerLane] = {};
-    const auto channel = [&](int i) { return first + i * kWarpSize + lane(); };
+    const auto channel = [&](int i) { return first + i * kWarpSize + lane_index(); };
     for_each_partner<Own>(problem, own, [&](const Token& query, const Token& key) {
       const Acc<T> scale = factor(query, key);
       const T* from = source[Own == Side::kQuery ? key : query];
@@ -107,7 +105,7 @@ __global__ void scores_kernel(Scores<T> args) {
     for_each_partner<Side::kQuery>(problem, own, [&](const Token& query, const Token& key) {
       const Acc<T> score = dot(args.queries[query], args.keys[key], problem.dim) +
                            bias_of(problem, args.bias, query, key);
-      if (lane() == 0) out[problem.slot(query, key)] = static_cast<T>(score);
+      if (lane_index() == 0) out[problem.slot(query, key)] = static_cast<T>(score);
     });
   });
 }
@@ -135,7 +133,7 @@ __global__ void forward_kernel(Forward<T> args) {
       total = next > top ? total * ratio + 1 : total + ratio;
       top = max(top, next);
     });
-    if (lane() == 0) args.log_sum[problem.index(own)] = top + log(total);
+    if (lane_index() == 0) args.log_sum[problem.index(own)] = top + log(total);
     sum_partners<Side::kQuery>(problem, own, args.value, args.out,
                                [&](const Token& query, const Token& key) {
                                  return exp(logit(args, query, key) - top) / total;
@@ -153,7 +151,7 @@ __global__ void backward_kernel(Backward<T> args) {
   for_each_token(problem, [&](const Token& own) {
     if constexpr (Own == Side::kQuery) {
       const Acc<T> mean = dot(args.out[own], args.grad_out[own], problem.dim);
-      if (lane() == 0) args.scratch[problem.index(own)] = mean;
+      if (lane_index() == 0) args.scratch[problem.index(own)] = mean;
       __syncwarp();
       sum_partners<Own>(problem, own, args.key, args.grad_query, scaled);
     } else {
@@ -188,7 +186,7 @@ __global__ void bias_kernel(Args args) {
       }
       sum += row_sum;
     }
-    if (lane() == 0) args.grad_bias.parts[blockIdx.y * size + i] = sum;
+    if (lane_index() == 0) args.grad_bias.parts[blockIdx.y * size + i] = sum;
   }
 }
 

@@ -23,8 +23,6 @@ constexpr int kTableCells = kOffsets * kWarpSize, kTableBytes = kTableCells * si
 
 extern __shared__ __align__(128) char shared[];
 
-__device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
-
 // Where 16 bytes of a token lie in a row. The order spreads 8 tokens' pieces over all banks.
 __device__ __forceinline__ int piece_at(int column, int piece) {
   return column * kTokenBytes + (piece ^ (column / 2 % 4)) * 16;

@@ -87,7 +87,7 @@ struct Tile {
             values[i] = sums[group][half][first + i] * factors[half];
           }
           if (inside[half] && group * kGroup + lane_channel() < dim) {
-            store_words(to + group * kGroup + first, narrow<T>(values));
+            store_whole(to + group * kGroup + first, narrow<T>(values));
           }
         }
       }

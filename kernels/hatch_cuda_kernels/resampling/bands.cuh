@@ -57,7 +57,7 @@ __device__ float tap(const float (&factor)[kWarpSize], int k) {
 
 __device__ void fill(Expansion& out, const Term& term, const HalfSource& source, float scale,
                      bool rest = false) {
-  const int lane = threadIdx.x % kWarpSize, rate = source.rate;
+  const int lane = lane_index(), rate = source.rate;
   const auto weight = [&](const float(&factor)[kWarpSize], int point, int pixel) {
     return scale * tap(factor, point + (kReach - 1 - pixel) * rate);
   };
@@ -87,7 +87,7 @@ __device__ float growth(const Term& term, int rate) {
 }
 
 __device__ void fill(Reduction& out, const Term& term, int rate, float scale) {
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_index();
   for (int n = 0; n < 3 * rate / 2; ++n) {
     out.x[n][lane] =
         left_operand([&](int o, int j) { return scale * tap(term.x, 16 * n + j - o * rate); });
@@ -100,7 +100,7 @@ __device__ void fill(Reduction& out, const Term& term, int rate, float scale) {
 
 // Takes the first two of `count` terms. If there is only one, the other is zero.
 __device__ void fill(PairReduction& out, const Term* terms, int count) {
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_index();
   for (int n = 0; n < 2; ++n) {
     out.x[n][lane] = left_operand([&](int o, int j) {
       return o / 8 < count ? tap(terms[o / 8].x, 16 * n + j - o % 8 * 2) : 0;
@@ -144,7 +144,7 @@ __device__ int split(const Filter<float>& filter, Term (&terms)[kMaxTerms]) {
 __global__ void __launch_bounds__(kMaxTerms* kMaxTerms)
     bands_kernel(Bands* bands, HalfSource x, HalfSource grad, float root_gain) {
   __shared__ Term fu, fd[kMaxTerms];
-  const int warp = threadIdx.x / kWarpSize, lane = threadIdx.x % kWarpSize;
+  const int warp = threadIdx.x / kWarpSize, lane = lane_index();
   const int warps = blockDim.x / kWarpSize;
   const bool backward = grad.images.data != nullptr;
   if (warp == 0) fu.y[lane] = fu.x[lane] = x.filter.at(lane);

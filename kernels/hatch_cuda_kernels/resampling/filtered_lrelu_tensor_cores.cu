@@ -24,7 +24,7 @@ struct Expander {
   uint2 x[Rate];
 
   __device__ explicit Expander(const Expansion& bands) {
-    const int lane = threadIdx.x % kWarpSize;
+    const int lane = lane_index();
     y = __ldg(&bands.y[lane]);
 #pragma unroll
     for (int n = 0; n < Rate; ++n) x[n] = __ldg(&bands.x[n][lane]);
@@ -113,7 +113,7 @@ struct Reducer {
   uint4 x[3 * Rate / 2], y[Rate / 2];
 
   __device__ explicit Reducer(const Reduction& bands) {
-    const int lane = threadIdx.x % kWarpSize;
+    const int lane = lane_index();
 #pragma unroll
     for (int n = 0; n < 3 * Rate / 2; ++n) x[n] = __ldg(&bands.x[n][lane]);
 #pragma unroll
@@ -143,7 +143,7 @@ struct Reducer {
 template <int Fine>
 __device__ void reduce_pair(const PairReduction& bands, const uint2 (&fine)[Fine],
                             float4 (&sums)[kStripWidth / 8]) {
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_index();
   const uint4 x[] = {__ldg(&bands.x[0][lane]), __ldg(&bands.x[1][lane])};
   const uint4 y[] = {__ldg(&bands.y[0][lane]), __ldg(&bands.y[1][lane])};
 #pragma unroll

@@ -121,7 +121,7 @@ class Window {
   Ring& ring;
   const Images<const __half>& images;
   const __half2 border;
-  const unsigned lane = threadIdx.x % kWarpSize;
+  const unsigned lane = lane_index();
   const __half* next;   // the lane's first pixel in the next fetch
   int top, left;        // of the next fetch
   unsigned tail = 0;    // where in the ring it goes
@@ -194,7 +194,7 @@ class Strip {
 
   Staging& staging;
   const int width, columns, rows;  // of the result; and what it has from the strip's corner on
-  const unsigned lane = threadIdx.x % kWarpSize;
+  const unsigned lane = lane_index();
   __half* to;
   unsigned whole_tops;  // 8 rows that start below this lie wholly inside
 };

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(kThreads, Down == 1 ? 5 : 3)
     for (int a = 0; a < Down; ++a, ++in_row, from += in_pitch) {
       if (unsigned(in_row + kPrefetchRows) < unsigned(max(in_end, 0)) &&
           unsigned(first) < unsigned(x.width)) {
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(from + kPrefetchRows * in_pitch));
+        prefetch(from + kPrefetchRows * in_pitch);
       }
 #pragma unroll
       for (int m = 0; m < kAcross; ++m) {

@@ -39,13 +39,6 @@ __device__ __forceinline__ int64_t thread_index() {
   return int64_t{blockIdx.x} * kThreads + threadIdx.x;
 }
 
-__device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
-
-// Starts moving the 64 bytes around `address` into L2.
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-}
-
 // a / b to within two units in the last place, for |b| < 2^126. In fp32 it saves most of the cost.
 __device__ __forceinline__ float quick_divide(float a, float b) { return __fdividef(a, b); }
 __device__ __forceinline__ double quick_divide(double a, double b) { return a / b; }

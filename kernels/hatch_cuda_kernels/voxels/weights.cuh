@@ -81,7 +81,7 @@ __device__ void prefetch(const T* points, Span span) {
   constexpr int kStep = 64 / sizeof(T);
 #pragma unroll 1
   for (int64_t i = span.begin + lane_index() * kStep; i < span.end; i += kWarpSize * kStep) {
-    prefetch(points + i);
+    kernels::prefetch(points + i);
   }
 }
 

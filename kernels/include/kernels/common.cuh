@@ -6,6 +6,7 @@
 #include <cuda_runtime.h>
 
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace kernels {
@@ -106,5 +107,26 @@ template <int Width = kWarpSize, typename T>
 __device__ __forceinline__ T warp_max(T value) {
   return warp_reduce<Width>(value, [](T a, T b) { return max(a, b); });
 }
+
+#ifdef __CUDACC__  // the host compiler also reads this file
+
+// For blocks whose rows are whole warps.
+__device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
+
+// nvcc 13.0 splits some plain stores into their elements, which can cost fp16 a quarter of its
+// speed. It cannot split an intrinsic.
+template <typename T>
+__device__ __forceinline__ void store_whole(T* to, const Vector<T>& vector) {
+  uint4 words;
+  memcpy(&words, &vector, sizeof(words));
+  __stwb(reinterpret_cast<uint4*>(to), words);
+}
+
+// Starts moving the 64 bytes around `address` into L2.
+__device__ __forceinline__ void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+#endif
 
 }  // namespace kernels
