@@ -1,7 +1,7 @@
 // One Adam step in place: plain, skipping zero gradients, or with a rate for each element.
 // Tensors:  one shape and dtype; bf16, fp32 or fp64. In fp16 squared gradients would underflow.
-// Mapping:  a thread updates 16 bytes of each tensor. The masked form reads the gradient first,
-//           and touches nothing else where all of those 16 bytes are zero.
+// Mapping:  a thread updates a vector of each tensor. The masked form reads the gradient first,
+//           and touches nothing else where all of that vector is zero.
 // Numerics: the bias correction is folded into the rate on the host, in fp64.
 // Speed:    bound by memory: four reads and three writes per element.
 #pragma once

@@ -1,4 +1,4 @@
-// Runs an element-wise step over flat tensors, 16 bytes of each to a thread where they are aligned.
+// Runs an element-wise step over flat tensors, a vector of each to a thread where they are aligned.
 #pragma once
 
 #include "shared.cuh"
@@ -18,11 +18,11 @@ __global__ void __launch_bounds__(kThreads) elementwise_kernel(Step step, int64_
 
 // `step.apply<N>(i)` handles elements i to i + N - 1 of tensors shaped like `like`, and
 // `step.aligned()` tells whether all of them start on a 16-byte boundary.
-template <typename T, typename Step>
+template <typename T, int Bytes = 16, typename Step>
 void launch_elementwise(const Step& step, const Tensor& like) {
   const int64_t count = like.numel();
   if (count == 0) return;
-  constexpr int N = kVectorWidth<T>;
+  constexpr int N = Bytes / sizeof(T);
   const cudaStream_t stream = current_stream(like);
   if (step.aligned()) {
     elementwise_kernel<N><<<blocks_for(count, kThreads * N), kThreads, 0, stream>>>(step, count);

@@ -1,6 +1,6 @@
 // Points along rays.
 // Tensors:  rays [R, 3] and corners [3] of one dtype, fp32 or fp64.
-// Mapping:  what is computed once for a ray takes a thread. Points are written by a warp to a ray,
+// Mapping:  what is computed once for a ray takes a thread or four. Points go by a warp to a ray,
 //           or by several if there are few rays.
 // Speed:    bound by writing the results. sample_pts_on_rays is two launches around one wait for
 //           the number of points, which the first kernel writes straight into host memory.
@@ -11,11 +11,19 @@
 
 namespace voxels {
 
+// A batch of rays is all latency, so each axis has a lane of its own. The fourth repeats the third.
+constexpr int kLanesPerRay = 4;
+
 template <typename T>
 __global__ void times_kernel(Rays<T> rays, Corners<T> corners, T near, T far, T* t_min, T* t_max) {
-  const int64_t i = thread_index();
-  if (i >= rays.count) return;
-  const Times<T> times = corners.read().crossing(rays[i], near, far);
+  const int64_t own = thread_index() / kLanesPerRay, i = min(own, rays.count - 1);
+  const int axis = min(threadIdx.x % kLanesPerRay, 2u);
+  const auto part = [&](const Vec3<T>* triple) { return reinterpret_cast<const T*>(triple)[axis]; };
+  Times<T> times = slab(part(corners.low), part(corners.high), part(rays.origins + i),
+                        part(rays.directions + i));
+  times = {warp_max<kLanesPerRay>(times.enter), -warp_max<kLanesPerRay>(-times.leave)};
+  if (axis > 0 || own >= rays.count) return;
+  times = limited(times, near, far);
   t_min[i] = times.enter;
   t_max[i] = times.leave;
 }

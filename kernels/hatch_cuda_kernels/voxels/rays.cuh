@@ -39,6 +39,19 @@ struct Times {
   T enter, leave;
 };
 
+// When a ray is between two planes, given their coordinates and its own on that axis.
+template <typename T>
+__device__ Times<T> slab(T low, T high, T origin, T direction) {
+  const T speed = direction == 0 ? T(1e-6) : direction;
+  const T a = (low - origin) / speed, b = (high - origin) / speed;
+  return {fmin(a, b), fmax(a, b)};
+}
+
+template <typename T>
+__device__ Times<T> limited(Times<T> times, T near, T far) {
+  return {fmax(fmin(times.enter, far), near), fmax(fmin(times.leave, far), near)};
+}
+
 template <typename T>
 struct Box {
   Vec3<T> low, high;
@@ -50,16 +63,11 @@ struct Box {
 
   // A miss gives leave <= enter.
   __device__ Times<T> crossing(const Ray<T>& ray, T near, T far) const {
-    const auto slab = [](T low, T high, T origin, T direction) {
-      const T speed = direction == 0 ? T(1e-6) : direction;
-      const T a = (low - origin) / speed, b = (high - origin) / speed;
-      return Times<T>{fmin(a, b), fmax(a, b)};
-    };
     const auto x = slab(low.x, high.x, ray.origin.x, ray.direction.x);
     const auto y = slab(low.y, high.y, ray.origin.y, ray.direction.y);
     const auto z = slab(low.z, high.z, ray.origin.z, ray.direction.z);
-    return {fmax(fmin(fmax(fmax(x.enter, y.enter), z.enter), far), near),
-            fmax(fmin(fmin(fmin(x.leave, y.leave), z.leave), far), near)};
+    const T enter = fmax(fmax(x.enter, y.enter), z.enter);
+    return limited<T>({enter, fmin(fmin(x.leave, y.leave), z.leave)}, near, far);
   }
 };
 

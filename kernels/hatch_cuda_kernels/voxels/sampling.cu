@@ -97,7 +97,7 @@ std::tuple<Tensor, Tensor> ops::infer_t_minmax(const Tensor& rays_o, const Tenso
   const Tensor t_min = empty(rays_o, {rays.count}), t_max = empty(rays_o, {rays.count});
   launch(rays_o, rays.count, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    times_kernel<T><<<blocks_for(rays.count, kThreads), kThreads, 0, stream>>>(
+    times_kernel<T><<<blocks_for(rays.count, kThreads / kLanesPerRay), kThreads, 0, stream>>>(
         rays.as<T>(), box.as<T>(), near, far, data<T>(t_min), data<T>(t_max));
   });
   return {t_min, t_max};

@@ -27,7 +27,8 @@ void adam(const Tensor& param, const Tensor& grad, const Tensor& exp_avg, const 
         data<T>(p),           data<T>(m), data<T>(v),   data<const T>(g),
         data<const T>(scale), A(beta1),   A(1 - beta1), A(beta2),
         A(1 - beta2),         A(rate),    A(eps)};
-    launch_elementwise<T>(update, p);
+    // Rates come with the small grid of the coarse stage, which more threads finish sooner.
+    launch_elementwise<T, kForm == Form::kPerElement ? 8 : 16>(update, p);
   });
   write_back(param, p);
   write_back(exp_avg, m);
