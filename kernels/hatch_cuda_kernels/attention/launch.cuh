@@ -101,6 +101,15 @@ void backward_queries(const Backward<T>& args, const Plan& plan, cudaStream_t st
 
 }  // namespace staged
 
+// Weighted sums over short windows of a sequence, which would leave tensor cores mostly idle.
+namespace direct {
+
+// False, with nothing launched, if these kernels cannot do the problem.
+template <typename T>
+bool mix_queries(const Mix<T>& args, cudaStream_t stream);
+
+}  // namespace direct
+
 // For any dtype, head size, window and alignment.
 namespace general {
 

@@ -191,9 +191,13 @@ template <typename T>
 void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
          const Tensor& out, const Pass<T>& pass, const BiasParts<T>& grad_bias) {
   const cudaStream_t stream = current_stream(out);
+  const Mix<T> sum = {layout.problem, layout.view<const T>(weights), layout.view<const T>(source),
+                      layout.view<T>(out), grad_bias};
+  if constexpr (sizeof(T) == 2) {
+    if (own == Side::kQuery && !grad_bias.size && direct::mix_queries(sum, stream)) return;
+  }
   pass.run(
-      Mix<T>{layout.problem, layout.view<const T>(weights), layout.view<const T>(source),
-             layout.view<T>(out), grad_bias},
+      sum,
       [&](auto& args, auto& schedule) { tiled::mix(args, own, schedule, stream); },
       [&](auto& args) { general::mix(args, own, stream); });
 }

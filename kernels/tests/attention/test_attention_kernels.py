@@ -93,6 +93,12 @@ def test_borders_at_any_place_in_a_tile(rank, compare):
         compare(leaves((2, 2, *image, 16), size, torch.float32), size)
 
 
+@pytest.mark.parametrize("size", [3, 5, 7])
+def test_short_windows_at_any_length(size, compare):
+    for length in range(size, size + 10):
+        compare(leaves((2, 3, length, 8 * (1 + length % 3)), size, torch.float16), size)
+
+
 @pytest.mark.parametrize(
     "shape", [(2, 2, 1, 1, 8), (2, 2, 1, 20, 8), (2, 2, 5, 1, 8), (1, 1, 1, 3)]
 )
