@@ -11,10 +11,14 @@
 namespace activation {
 
 template <typename T>
-void forward(Function function, Shape shape, const T* x, const T* bias, T* y, cudaStream_t stream) {
-  const Operands<T> io{x, nullptr, bias, y, nullptr, nullptr};
-  if (function.kind <= Kind::lrelu) traverse(PiecewiseForward<Acc<T>>(function), io, shape, stream);
-  else traverse(SmoothForward<Acc<T>>(function), io, shape, stream);
+void forward(Function function, Shape shape, const T* x, const T* bias, T* y, uint8_t* marks,
+             cudaStream_t stream) {
+  const Operands<T> io{x, nullptr, bias, y, nullptr, nullptr, marks};
+  if constexpr (sizeof(T) <= 4) {
+    if (marks) return traverse(MarkingForward<T>(function), io, shape, stream);
+  }
+  if (function.kind <= Kind::lrelu) traverse(PiecewiseForward<T>(function), io, shape, stream);
+  else traverse(SmoothForward<T>(function), io, shape, stream);
 }
 
 template <typename T>
@@ -25,19 +29,18 @@ int64_t workspace_bytes(Shape shape) {
 template <typename T>
 void backward(Function function, Shape shape, Gradient<T> g, cudaStream_t stream) {
   const auto partials = static_cast<Acc<T>*>(g.workspace);
-  if (g.x) {
-    const Operands<T> io{g.grad, g.x, g.bias, g.grad_x, partials, g.grad_bias};
-    traverse(BackwardFromInput<Acc<T>>(function, g.order), io, shape, stream);
-  } else {
-    const Operands<T> io{g.grad, g.y, nullptr, g.grad_x, partials, g.grad_bias};
-    function.clamp = static_cast<Acc<T>>(static_cast<T>(static_cast<Acc<T>>(function.clamp)));
-    traverse(BackwardFromOutput<Acc<T>>(function), io, shape, stream);
+  const Operands<T> io{g.grad,   g.x ? g.x : g.y, g.x ? g.bias : nullptr,       g.grad_x,
+                       partials, g.grad_bias,     const_cast<uint8_t*>(g.marks)};
+  if constexpr (sizeof(T) <= 4) {
+    if (g.marks) return traverse(BackwardFromMarks<T>(function), io, shape, stream);
   }
+  if (g.x) traverse(BackwardFromInput<T>(function, g.order), io, shape, stream);
+  else traverse(BackwardFromOutput<T>(function), io, shape, stream);
 }
 
-#define INSTANTIATE(T)                                                          \
-  template void forward(Function, Shape, const T*, const T*, T*, cudaStream_t); \
-  template int64_t workspace_bytes<T>(Shape);                                   \
+#define INSTANTIATE(T)                                                                    \
+  template void forward(Function, Shape, const T*, const T*, T*, uint8_t*, cudaStream_t); \
+  template int64_t workspace_bytes<T>(Shape);                                             \
   template void backward(Function, Shape, Gradient<T>, cudaStream_t);
 
 INSTANTIATE(__half)

@@ -22,17 +22,24 @@ struct Shape {
   int64_t outer, channels, inner;
 };
 
+// Marks tell the slope of relu, or of lrelu with alpha >= 0, at each element. They are not for
+// fp64, and need a tensor whose innermost axis is a multiple of kMarkedRun.
+constexpr int kMarksPerByte = 4, kMarkedRun = 8;
+
 // Here and below, all pointers but those of the bias and its gradient are 16-byte aligned.
+// `bias` and `marks` may be null.
 template <typename T>
-void forward(Function function, Shape shape, const T* x, const T* bias, T* y, cudaStream_t stream);
+void forward(Function function, Shape shape, const T* x, const T* bias, T* y, uint8_t* marks,
+             cudaStream_t stream);
 
 template <typename T>
 struct Gradient {
   int order;  // 1 or 2
   const T* grad;
-  const T* x;     // with `bias`; null where `y` or nothing tells the slope
+  const T* x;     // with `bias`; null where `y`, `marks` or nothing tells the slope
   const T* bias;  // may be null
   const T* y;     // only for the first order of relu, and of lrelu with alpha >= 0
+  const uint8_t* marks;  // likewise, in place of `y`
   T* grad_x;
   T* grad_bias;     // may be null
   void* workspace;  // of workspace_bytes(), if there is a `grad_bias`

@@ -8,6 +8,10 @@ from torch import Tensor
 
 from hatch_cuda_kernels.activation import _ops, reference
 
+# From this many elements on, the backward pass reads two bits for each in place of the result.
+# Below it, allocating them takes the host longer than the GPU saves.
+MARKED_SIZE = 1 << 21
+
 
 @dataclass(frozen=True)
 class Activation:
@@ -48,16 +52,19 @@ def bias_act(
     if b is not None and b.dtype != x.dtype and torch.is_autocast_enabled(x.device.type):
         b = b.to(x.dtype)
     defaults = activation_funcs[act]
-    y: Tensor = (_ops.bias_act if impl == "cuda" else reference.bias_act)(
-        x,
-        b,
-        dim,
-        act,
-        defaults.def_alpha if alpha is None else float(alpha),
-        defaults.def_gain if gain is None else float(gain),
-        None if clamp is None else float(clamp),
-    )
-    return y
+    alpha = defaults.def_alpha if alpha is None else float(alpha)
+    gain = defaults.def_gain if gain is None else float(gain)
+    clamp = None if clamp is None else float(clamp)
+    if impl == "ref":
+        return reference.bias_act(x, b, dim, act, alpha, gain, clamp)
+    if x.numel() >= MARKED_SIZE and _gains_by_marks(x, act, alpha):
+        return _ops.bias_act_marked(x, b, dim, act, alpha, gain, clamp)[0]
+    return _ops.bias_act(x, b, dim, act, alpha, gain, clamp)
+
+
+def _gains_by_marks(x: Tensor, act: str, alpha: float) -> bool:
+    needed = x.is_cuda and x.requires_grad and torch.is_grad_enabled()
+    return needed and reference.can_mark(x, reference.is_channels_last(x), act, alpha)
 
 
 def fused_leaky_relu(

@@ -8,6 +8,8 @@
 
 namespace activation {
 
+using kernels::Acc;
+
 template <typename A>
 struct Derivatives {
   A value, first, second;
@@ -43,17 +45,23 @@ __device__ __forceinline__ Derivatives<A> evaluate(Kind kind, A z, A alpha) {
   }
 }
 
-template <typename A>
+// Where a result lies on relu or lrelu, which is all that their gradients need. It takes two bits.
+enum Mark : unsigned { kBelow, kAbove, kClamped };
+
+template <typename T, typename A = Acc<T>>
 struct Constants {
+  static constexpr bool kMarked = false;  // whether the functor writes or reads marks
   Kind kind;
   A alpha;  // the slope below zero of all three piecewise linear functions
   A gain, clamp;
+  A rounded_clamp;  // as a result holds it, or clipped elements could seem to lie inside it
 
   explicit Constants(Function f)
       : kind(f.kind),
         alpha(f.kind == Kind::linear ? 1 : f.kind == Kind::relu ? 0 : f.alpha),
         gain(f.gain),
-        clamp(f.clamp) {}
+        clamp(f.clamp),
+        rounded_clamp(static_cast<A>(static_cast<T>(clamp))) {}
 
   // Comparisons, unlike fmin and fmax, let NaN through.
   __device__ A finish(A value) const {
@@ -63,11 +71,19 @@ struct Constants {
 
   // An infinite gradient stops where the function is flat, as it does in torch.
   __device__ static A scale(A grad, A factor) { return factor == 0 ? 0 : grad * factor; }
+
+  __device__ Mark mark(A y) const {
+    return fabs(y) >= rounded_clamp ? kClamped : (gain < 0 ? -y : y) > 0 ? kAbove : kBelow;
+  }
+
+  __device__ A gradient(A grad, Mark mark) const {
+    return scale(grad, mark == kBelow ? gain * alpha : mark == kAbove ? gain : 0);
+  }
 };
 
-template <typename A>
-struct PiecewiseForward : Constants<A> {
-  using Constants<A>::Constants;
+template <typename T, typename A = Acc<T>>
+struct PiecewiseForward : Constants<T> {
+  using Constants<T>::Constants;
   static constexpr int kUnroll = 4;
   static constexpr bool kBackward = false;
 
@@ -77,9 +93,15 @@ struct PiecewiseForward : Constants<A> {
   }
 };
 
-template <typename A>
-struct SmoothForward : Constants<A> {
-  using Constants<A>::Constants;
+template <typename T>
+struct MarkingForward : PiecewiseForward<T> {
+  using PiecewiseForward<T>::PiecewiseForward;
+  static constexpr bool kMarked = true;
+};
+
+template <typename T, typename A = Acc<T>>
+struct SmoothForward : Constants<T> {
+  using Constants<T>::Constants;
   static constexpr int kUnroll = 1;
   static constexpr bool kBackward = false;
 
@@ -88,27 +110,29 @@ struct SmoothForward : Constants<A> {
   }
 };
 
-// `clamp` must have been rounded as y was, or clipped elements could seem to lie inside it.
-template <typename A>
-struct BackwardFromOutput : Constants<A> {
-  using Constants<A>::Constants;
+template <typename T, typename A = Acc<T>>
+struct BackwardFromOutput : Constants<T> {
+  using Constants<T>::Constants;
   static constexpr int kUnroll = 4;
   static constexpr bool kBackward = true;
 
-  __device__ A operator()(A grad, A y, A) const {
-    const bool positive = (this->gain < 0 ? -y : y) > 0;
-    const A slope = positive ? this->gain : this->gain * this->alpha;
-    return this->scale(grad, fabs(y) >= this->clamp ? 0 : slope);
-  }
+  __device__ A operator()(A grad, A y, A) const { return this->gradient(grad, this->mark(y)); }
 };
 
-template <typename A>
-struct BackwardFromInput : Constants<A> {
+template <typename T>
+struct BackwardFromMarks : Constants<T> {
+  using Constants<T>::Constants;
+  static constexpr int kUnroll = 4;
+  static constexpr bool kBackward = true, kMarked = true;
+};
+
+template <typename T, typename A = Acc<T>>
+struct BackwardFromInput : Constants<T> {
   static constexpr int kUnroll = 1;
   static constexpr bool kBackward = true;
   int order;
 
-  BackwardFromInput(Function f, int order) : Constants<A>(f), order(order) {}
+  BackwardFromInput(Function f, int order) : Constants<T>(f), order(order) {}
 
   __device__ A operator()(A grad, A x, A bias) const {
     const auto at = evaluate(this->kind, x + bias, this->alpha);

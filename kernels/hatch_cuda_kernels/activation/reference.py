@@ -73,6 +73,59 @@ def bias_act_backward(
     return _like(grad_x, x if x is not None else y if y is not None else grad), grad_b
 
 
+def bias_act_marked(
+    x: Tensor, b: Tensor | None, dim: int, act: str, alpha: float, gain: float, clamp: float | None
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Return `bias_act`, its marks, and an empty link.
+
+    A mark is two bits for each element in memory order: 0 below the kink, 1 above it, and 2 at the
+    clamp. The link ties a gradient to the graph of `x` and `b`, so that their second-order
+    gradients are zero, as in torch, and not missing.
+    """
+    y = bias_act(x, b, dim, act, alpha, gain, clamp)
+    channels_last = is_channels_last(x)
+    _check_marks(x, channels_last, act, alpha)
+    flat = (y.permute(0, 2, 3, 1) if channels_last else y).detach().reshape(-1, 4)
+    marks = ((flat if gain >= 0 else -flat) > 0).long()
+    if clamp is not None:
+        marks = marks.masked_fill(flat.abs() >= flat.new_ones(()) * clamp, 2)
+    packed = (marks << torch.arange(0, 8, 2, device=x.device)).sum(1).to(torch.uint8)
+    return y, packed, y.reshape(-1)[:0].clone()
+
+
+def bias_act_marked_backward(
+    grad: Tensor,
+    marks: Tensor,
+    link: Tensor,
+    channels_last: bool,
+    dim: int,
+    act: str,
+    alpha: float,
+    gain: float,
+    sum_bias: bool,
+) -> tuple[Tensor, Tensor]:
+    """`bias_act_backward` of the first order, from the marks of a result with that layout."""
+    _check_marks(grad, channels_last, act, alpha)
+    marks = marks[:, None] >> torch.arange(0, 8, 2, device=grad.device) & 3
+    if channels_last:
+        marks = marks.reshape(grad.permute(0, 2, 3, 1).shape).permute(0, 3, 1, 2)
+    else:
+        marks = marks.reshape(grad.shape)
+    y = marks.to(grad.dtype) * (1 if gain >= 0 else -1)  # with the same slopes, if clamped at 2
+    return bias_act_backward(grad, None, None, y, dim, act, alpha, gain, 2, 1, sum_bias)
+
+
+def can_mark(x: Tensor, channels_last: bool, act: str, alpha: float) -> bool:
+    has_axis = x.ndim == 4 if channels_last else x.ndim > 0
+    whole = has_axis and x.shape[1 if channels_last else -1] % 8 == 0
+    return whole and x.dtype != torch.float64 and output_tells_slope(act, alpha)
+
+
+def is_channels_last(x: Tensor) -> bool:
+    """False for a tensor that is also contiguous."""
+    return not x.is_contiguous() and x.is_contiguous(memory_format=torch.channels_last)
+
+
 def output_tells_slope(act: str, alpha: float) -> bool:
     return act == "relu" or (act == "lrelu" and alpha >= 0)
 
@@ -116,9 +169,16 @@ def _biased(x: Tensor, b: Tensor | None, dim: int) -> Tensor:
 
 def _like(result: Tensor, x: Tensor) -> Tensor:
     """Return `result` in `x`'s dtype: channels-last if `x` is only that, else contiguous."""
-    last = not x.is_contiguous() and x.is_contiguous(memory_format=torch.channels_last)
-    layout = torch.channels_last if last else torch.contiguous_format
+    layout = torch.channels_last if is_channels_last(x) else torch.contiguous_format
     return result.to(x.dtype).contiguous(memory_format=layout)
+
+
+def _check_marks(x: Tensor, channels_last: bool, act: str, alpha: float) -> None:
+    if not can_mark(x, channels_last, act, alpha):
+        raise RuntimeError(
+            "bias_act_marked: marks need relu or lrelu with alpha >= 0, at most 32 bits, and an "
+            f"innermost axis that is a multiple of 8, not {act} of {x.dtype} {list(x.shape)}"
+        )
 
 
 def _check(x: Tensor, b: Tensor | None, dim: int, act: str, clamp: float | None) -> None:

@@ -9,11 +9,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <kernels/common.cuh>
 #include <numeric>
 
-#include "bias_act.h"
+#include "functions.cuh"
 
 namespace activation {
 
@@ -31,7 +30,15 @@ struct Operands {
   T* result;
   Acc<T>* partials;  // only in a backward pass, and may be null
   T* sums;           // takes the place of `partials` where there would be one to a channel
+  uint8_t* marks;    // only for a functor that has them; then every vector is whole
 };
+
+// The marks of the vector at element `at`.
+template <typename T>
+__device__ __forceinline__ auto& marks_at(const Operands<T>& io, int64_t at) {
+  using Bits = std::conditional_t<kVectorWidth<T> == 8, uint16_t, uint8_t>;
+  return *reinterpret_cast<Bits*>(io.marks + uint64_t(at) / kMarksPerByte);
+}
 
 struct Tiling {
   bool by_planes;
@@ -77,15 +84,6 @@ Tiling tile(Shape shape, bool sums) {
   return t;
 }
 
-// nvcc 13.0 splits some plain stores of by_planes into their elements, which costs fp16 a quarter
-// of its speed. It cannot split an intrinsic.
-template <typename T>
-__device__ __forceinline__ void store_whole(T* to, const Vector<T>& vector) {
-  uint4 words;
-  memcpy(&words, &vector, sizeof(words));
-  __stwb(reinterpret_cast<uint4*>(to), words);
-}
-
 // Handles the vectors at `offset`, `offset + stride`, ... that end by `end`, at most
 // kVectorsPerThread of them.
 template <typename T, typename F, int V>
@@ -96,12 +94,14 @@ __device__ __forceinline__ void apply_to_vectors(const F& f, const Operands<T>& 
   for (int done = 0; done < kVectorsPerThread; done += F::kUnroll, offset += F::kUnroll * stride) {
     // All loads are issued before the first store, which the compiler must assume to alias them.
     Vector<T> first[F::kUnroll], second[F::kUnroll] = {};
+    [[maybe_unused]] unsigned marks[F::kUnroll] = {};
 #pragma unroll
     for (int u = 0; u < F::kUnroll; ++u) {
       const int64_t at = offset + u * stride;
       if (at + V > end) continue;
       first[u] = load<V>(io.first + at);
-      if (F::kBackward && io.second) second[u] = load<V>(io.second + at);
+      if constexpr (F::kBackward && F::kMarked) marks[u] = marks_at(io, at);
+      else if (F::kBackward && io.second) second[u] = load<V>(io.second + at);
     }
 #pragma unroll
     for (int u = 0; u < F::kUnroll; ++u) {
@@ -110,10 +110,20 @@ __device__ __forceinline__ void apply_to_vectors(const F& f, const Operands<T>& 
       Acc<T> values[V];
 #pragma unroll
       for (int i = 0; i < V; ++i) {
-        values[i] = f(widen(first[u][i]), widen(second[u][i]), bias[i]);
+        if constexpr (F::kBackward && F::kMarked) {
+          values[i] = f.gradient(widen(first[u][i]), Mark(marks[u] >> 2 * i & 3));
+        } else {
+          values[i] = f(widen(first[u][i]), widen(second[u][i]), bias[i]);
+        }
         sums[i] += values[i];
       }
-      store_whole(io.result + at, narrow<T>(values));
+      const Vector<T> result = narrow<T>(values);
+      store_whole(io.result + at, result);
+      if constexpr (!F::kBackward && F::kMarked) {
+#pragma unroll
+        for (int i = 0; i < V; ++i) marks[u] |= f.mark(widen(result[i])) << 2 * i;
+        marks_at(io, at) = marks[u];
+      }
     }
   }
 }
@@ -141,12 +151,12 @@ __device__ __forceinline__ void keep_sum(const Operands<T>& io, int64_t at, Acc<
 template <typename T, typename F>
 __global__ void __launch_bounds__(kThreads) by_planes(F f, Operands<T> io, Shape shape, Tiling t) {
   constexpr int V = kVectorWidth<T>;
-  const int lane = threadIdx.x % kWarpSize;
+  const int lane = lane_index();
   const int64_t warp = int64_t{blockIdx.x} * (kThreads / kWarpSize) + threadIdx.x / kWarpSize;
   const int64_t plane = warp / t.pieces, chunk = warp - plane * t.pieces;
   if (plane >= shape.outer * shape.channels) return;
   const int64_t begin = plane * shape.inner, end = begin + shape.inner;
-  const int64_t aligned_begin = (begin + V - 1) & -V, aligned_end = end & -V;
+  const int64_t aligned_begin = (begin + V - 1) & -V;
 
   const Acc<T> shift = bias_of(io, plane % shape.channels);
   Acc<T> bias[V], sums[V] = {};
@@ -155,9 +165,11 @@ __global__ void __launch_bounds__(kThreads) by_planes(F f, Operands<T> io, Shape
   const int64_t offset = aligned_begin + (chunk * kVectorsPerThread * kWarpSize + lane) * V;
   apply_to_vectors(f, io, offset, kWarpSize * V, end, bias, sums);
 
-  if (chunk == 0) {  // also takes what lies before the first whole vector and after the last
-    const int64_t at = lane < V ? begin + lane : aligned_end + lane - V;
-    if (at < (lane < V ? aligned_begin : end)) sums[0] += apply_to_element(f, io, at, shift);
+  if constexpr (!F::kMarked) {
+    if (chunk == 0) {  // also takes what lies before the first whole vector and after the last
+      const int64_t at = lane < V ? begin + lane : (end & -V) + lane - V;
+      if (at < (lane < V ? aligned_begin : end)) sums[0] += apply_to_element(f, io, at, shift);
+    }
   }
   if (F::kBackward && (io.partials || io.sums)) {
 #pragma unroll
@@ -200,13 +212,15 @@ __global__ void __launch_bounds__(kThreads) by_columns(F f, Operands<T> io, Shap
     for (int i = 0; i < V; ++i) shared[thread * V + i] = sums[i];
   }
 
-  const int64_t tail = size & -V;  // the tensor's last elements, which fill no vector
-  if (tail < size && piece == 0 && threadIdx.y == 0 && column == tail % t.width) {
+  if constexpr (!F::kMarked) {
+    const int64_t tail = size & -V;  // the tensor's last elements, which fill no vector
+    if (tail < size && piece == 0 && threadIdx.y == 0 && column == tail % t.width) {
 #pragma unroll 1
-    for (int i = 0; tail + i < size; ++i) {
-      const Acc<T> shift = bias_of(io, (column + i) / shape.inner % shape.channels);
-      const Acc<T> value = apply_to_element(f, io, tail + i, shift);
-      if constexpr (F::kBackward) shared[thread * V + i] += value;
+      for (int i = 0; tail + i < size; ++i) {
+        const Acc<T> shift = bias_of(io, (column + i) / shape.inner % shape.channels);
+        const Acc<T> value = apply_to_element(f, io, tail + i, shift);
+        if constexpr (F::kBackward) shared[thread * V + i] += value;
+      }
     }
   }
 
@@ -267,10 +281,11 @@ inline int64_t partial_count(const Tiling& t) {
 
 template <typename T, typename F>
 void traverse(F f, Operands<T> io, Shape shape, cudaStream_t stream) {
-  if (shape.inner == 1 && shape.outer <= kFewRows && shape.channels <= kFewColumns) {
-    const dim3 threads(kWarpSize, shape.outer);
-    by_elements<<<ceil_div(shape.channels, kWarpSize), threads, 0, stream>>>(f, io, shape.channels);
-    return;
+  if constexpr (!F::kMarked) {
+    if (shape.inner == 1 && shape.outer <= kFewRows && shape.channels <= kFewColumns) {
+      const dim3 blocks(ceil_div(shape.channels, kWarpSize)), threads(kWarpSize, shape.outer);
+      return by_elements<<<blocks, threads, 0, stream>>>(f, io, shape.channels);
+    }
   }
   const Tiling t = tile<T>(shape, io.sums != nullptr);
   if (!io.sums || partial_count(t) == 0) io.partials = nullptr;

@@ -8,6 +8,7 @@ from hatch_cuda_kernels.activation import (
     _ops,
     activation_funcs,
     bias_act,
+    functional,
     fused_leaky_relu,
     samples,
 )
@@ -166,6 +167,60 @@ def test_little_is_kept_for_backward(device, act, keeps_output):
     assert [item.data_ptr() for item in saved] == [y.data_ptr()] * keeps_output
 
 
+def both_orders(call, x, b, grad):
+    """Return the result, its gradients, and the gradients of a penalty on those."""
+    x, b, grad = (item.detach().requires_grad_() for item in (x, b, grad))
+    y = call(x, b)
+    first = torch.autograd.grad(y, (x, b), grad, create_graph=True)
+    penalty = sum(item.float().square().mean() for item in first)
+    return y, *first, *torch.autograd.grad(penalty, (x, b, grad))
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+@pytest.mark.parametrize(
+    "settings", [("lrelu", 0.2, 1.4, 0.7), ("lrelu", 0.0, -2.0, None), ("relu", 0.0, 1.0, 0.0)]
+)
+@pytest.mark.parametrize(
+    ("shape", "dim", "channels_last"),
+    [
+        ((8,), 0, False),
+        ((5, 40), 1, False),
+        ((3, 5, 8), 1, False),
+        ((2, 3, 37, 72), 1, False),
+        ((2, 24, 9, 31), 1, True),
+        ((2, 24, 9, 31), 2, True),
+        ((0, 3, 8), 1, False),
+    ],
+)
+def test_marks_change_no_result(device, assert_close, shape, dim, channels_last, settings, dtype):
+    x, b, grad = leaves(device, shape, shape[dim], shape, dtype=dtype)
+    x = x.to(memory_format=torch.channels_last) if channels_last else x
+    marked = both_orders(lambda *t: _ops.bias_act_marked(*t, dim, *settings)[0], x, b, grad)
+    plain = both_orders(lambda *t: _ops.bias_act(*t, dim, *settings), x, b, grad)
+    for ours, expected in zip(marked[:2], plain[:2], strict=True):
+        assert torch.equal(ours, expected) and ours.stride() == expected.stride()
+    for ours, expected in zip(marked[2:], plain[2:], strict=True):
+        assert_close(ours, expected)
+
+
+def test_marks_are_refused_where_they_cannot_tell(device):
+    x = torch.zeros(4, 8, device=device)
+    for tensor, act in (x, "tanh"), (x.double(), "relu"), (x[:, :6], "relu"), (x[0, 0], "relu"):
+        with pytest.raises(RuntimeError, match="marks"):
+            _ops.bias_act_marked(tensor, None, 1, act, 0.2, 1.0, None)
+
+
+@pytest.mark.gpu
+def test_a_large_result_is_kept_as_two_bits_an_element(assert_close):
+    x, b = leaves("cuda", (2, 16, 256, 256), 16, dtype=torch.float16)
+    assert x.numel() == functional.MARKED_SIZE
+    saved = []
+    with torch.autograd.graph.saved_tensors_hooks(saved.append, lambda _: None):
+        bias_act(x, b, act="lrelu")
+    assert sum(item.nbytes for item in saved) == x.numel() / 4
+    compare(assert_close, x / 64, b / 64, torch.full_like(x, 0.01), act="lrelu", clamp=256)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
@@ -198,20 +253,23 @@ def test_module(device):
     assert not FusedLeakyReLU(2, bias=False).state_dict()
 
 
-@pytest.mark.parametrize("name", ["bias_act", "bias_act_backward"])
+@pytest.mark.parametrize("name", _ops.__all__)
 def test_opcheck(device, name):
     operator = getattr(getattr(torch.ops, _ops.__name__.replace(".", "_")), name).default
-    for sample in list(getattr(samples, name)(device, torch.float32))[8:-1:3]:
+    for sample in list(getattr(samples, name)(device, torch.float32))[-7:-1:2]:
         for item in filter(torch.is_tensor, sample[:2]):
-            item.requires_grad_()
+            item.requires_grad_(item.is_floating_point())
         torch.library.opcheck(operator, sample)
 
 
-def test_compiles_to_one_graph(device, assert_close):
+@pytest.mark.parametrize("marked_size", [1, 1000])
+def test_compiles_to_one_graph(device, assert_close, monkeypatch, marked_size):
+    monkeypatch.setattr(functional, "MARKED_SIZE", marked_size)
+
     def block(x, b):
         return fused_leaky_relu(bias_act(2 * x, b, act="swish", clamp=1), b).square().sum()
 
-    inputs = leaves(device, (2, 4, 5, 3), 4, dtype=torch.float32)
+    inputs = leaves(device, (2, 4, 5, 8), 4, dtype=torch.float32)
     backend = "inductor" if device.type == "cuda" else "aot_eager"
     compiled = torch.compile(block, fullgraph=True, backend=backend)
     gradients = (torch.autograd.grad(f(*inputs), inputs) for f in (compiled, block))
