@@ -1,5 +1,6 @@
 """Autograd for declared operators. Arguments travel as one complete tuple, in schema order."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -27,9 +28,10 @@ def track(
     """
     arguments = op._schema.arguments
     mutable = [n for n, a in enumerate(arguments) if a.alias_info and a.alias_info.is_write]
-    dispatch = by_position(op, op)
-    below_autograd = torch._C._AutoDispatchBelowAutograd
-    grad_enabled, any_requires_grad = torch.is_grad_enabled, torch._C._any_requires_grad
+    tensors = _tensor_positions(op)
+    # Unlike `op`, this does not look for __torch_function__, which the callers have done.
+    dispatch = by_position(op, functools.partial(torch._C._dispatch_call_boxed, op._handle))
+    below_autograd, grad_enabled = torch._C._AutoDispatchBelowAutograd, torch.is_grad_enabled
 
     def run(args: tuple[Any, ...]) -> Any:
         with below_autograd():
@@ -39,16 +41,24 @@ def track(
                 torch.autograd.graph.increment_version(args[index])
         return result
 
-    apply = None
+    function: Any = None
     if backward is True:
-        apply = _through_reference(op, run, reference, mutable)
+        function = _through_reference(op, run, reference, mutable)
     elif backward is not False:
-        apply = _through_formula(op, run, backward, setup_context)
+        function = _through_formula(op, run, backward, setup_context)
+    # Function.apply spends microseconds on preparing for transforms, which seldom are active.
+    direct = function and super(torch.autograd.Function, function).apply
+    transformed = torch._C._are_functorch_transforms_active
     # With no result to carry it, any argument's gradient would be lost.
-    loses_gradients = apply is not None and not op._schema.returns
+    loses_gradients = function is not None and not op._schema.returns
 
     def tracked(args: tuple[Any, ...]) -> Any:
-        if grad_enabled() and any_requires_grad(*args):
+        wanted = False
+        if grad_enabled():
+            for index in tensors:  # a third of the time of torch._C._any_requires_grad
+                if wanted := getattr(args[index], "requires_grad", False):
+                    break
+        if wanted:
             for index in mutable:
                 if args[index] is not None and (loses_gradients or args[index].requires_grad):
                     raise RuntimeError(
@@ -57,18 +67,16 @@ def track(
                     )
         elif forward_ad._current_level < 0:  # forward mode must fail, not lose its tangents
             return run(args)
-        return apply(*args) if apply else run(args)
+        if function is None:
+            return run(args)
+        return function.apply(*args) if transformed() else direct(*args)
 
     return tracked
 
 
-def _function(op: Any, forward: Function, backward: Function) -> Function:
+def _function(op: Any, forward: Function, backward: Function) -> Any:
     members = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
-    function: Any = type(op.name().replace("::", "_"), (torch.autograd.Function,), members)
-    # Function.apply spends microseconds on preparing for transforms, which seldom are active.
-    direct = super(torch.autograd.Function, function).apply
-    transformed = torch._C._are_functorch_transforms_active
-    return lambda *args: function.apply(*args) if transformed() else direct(*args)
+    return type(op.name().replace("::", "_"), (torch.autograd.Function,), members)
 
 
 def _tensor_positions(op: Any) -> list[int]:
@@ -77,7 +85,7 @@ def _tensor_positions(op: Any) -> list[int]:
 
 def _through_formula(
     op: Any, run: Function, backward: Function, setup_context: Function | None
-) -> Function:
+) -> Any:
     names = [argument.name for argument in op._schema.arguments]
     positional = sum(not argument.kwarg_only for argument in op._schema.arguments)
     tensors = _tensor_positions(op)
@@ -106,9 +114,7 @@ def _through_formula(
     return _function(op, forward, padded)
 
 
-def _through_reference(
-    op: Any, run: Function, reference: Function, mutable: Sequence[int]
-) -> Function:
+def _through_reference(op: Any, run: Function, reference: Function, mutable: Sequence[int]) -> Any:
     tensors = _tensor_positions(op)
 
     def fresh(args: Sequence[Any]) -> list[Any]:
