@@ -29,7 +29,8 @@ def case(
 
     ours = bias_act if stylegan3 else fused_leaky_relu
     megabytes = math.prod(shape) * dtype.itemsize / 1e6
-    traffic = 2 * megabytes, 5 * megabytes
+    marks = math.prod(shape) / 4e6  # two bits for each element, written and read
+    traffic = 2 * megabytes, 4 * megabytes + 2 * marks
     return Case(id, ours.__name__, inputs, ours, plain, *traffic, host=megabytes < 1)
 
 
