@@ -138,13 +138,13 @@ class Operator:
         """Going down the dispatcher to Python and back would double the cost of a small call."""
         dispatch, tracked = _autograd.by_position(self.op, self.op), self._tracked
         overridden = torch.overrides.has_torch_function
-        transformed = torch._C._are_functorch_transforms_active
+        transformed, traced = torch._C._are_functorch_transforms_active, torch._C._is_tracing
         casting = torch._C._is_any_autocast_enabled if self._autocast else bool
         # `int[2]` also takes one int, which only the dispatcher expands.
         fixed = [index for index, argument in enumerate(self._arguments) if argument.N]
 
         def call(*args: Any) -> Any:
-            if overridden(args) or transformed() or casting():
+            if overridden(args) or transformed() or traced() or casting():
                 return dispatch(*args)
             for index in fixed:
                 if isinstance(args[index], int | float):
