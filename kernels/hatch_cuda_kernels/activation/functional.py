@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.compiler import is_dynamo_compiling
 
 from hatch_cuda_kernels.activation import _ops, reference
 
@@ -57,13 +58,15 @@ def bias_act(
     clamp = None if clamp is None else float(clamp)
     if impl == "ref":
         return reference.bias_act(x, b, dim, act, alpha, gain, clamp)
-    if x.numel() >= MARKED_SIZE and _gains_by_marks(x, act, alpha):
+    # A traced graph must serve other shapes too. Outside Dynamo, a tracer's size is no int.
+    size = None if is_dynamo_compiling() else x.numel()
+    if type(size) is int and size >= MARKED_SIZE and _gains_by_marks(x, act, alpha):
         return _ops.bias_act_marked(x, b, dim, act, alpha, gain, clamp)[0]
     return _ops.bias_act(x, b, dim, act, alpha, gain, clamp)
 
 
 def _gains_by_marks(x: Tensor, act: str, alpha: float) -> bool:
-    needed = x.is_cuda and x.requires_grad and torch.is_grad_enabled()
+    needed = _ops.__build__.kernel and x.is_cuda and x.requires_grad and torch.is_grad_enabled()
     return needed and reference.can_mark(x, reference.is_channels_last(x), act, alpha)
 
 

@@ -2,6 +2,7 @@ import math
 
 import pytest
 import torch
+from torch.fx import symbolic_trace
 
 from hatch_cuda_kernels.activation import (
     FusedLeakyReLU,
@@ -262,10 +263,29 @@ def test_opcheck(device, name):
         torch.library.opcheck(operator, sample)
 
 
-@pytest.mark.parametrize("marked_size", [1, 1000])
-def test_compiles_to_one_graph(device, assert_close, monkeypatch, marked_size):
-    monkeypatch.setattr(functional, "MARKED_SIZE", marked_size)
+@pytest.mark.parametrize("tracer", ["export", "compile", "jit", "fx"])
+@pytest.mark.filterwarnings("error::torch.jit.TracerWarning")
+def test_a_trace_serves_other_shapes(device, monkeypatch, tracer):
+    monkeypatch.setattr(functional, "MARKED_SIZE", 20)
 
+    class Block(torch.nn.Module):
+        def forward(self, x):
+            return bias_act(x, act="lrelu")
+
+    large, small = leaves(device, (4, 8), (4, 3), dtype=torch.float32)
+    if tracer == "export":
+        shapes = ({1: torch.export.Dim("width", max=16)},)
+        traced = torch.export.export(Block(), (large,), dynamic_shapes=shapes).module()
+    elif tracer == "compile":
+        torch._dynamo.mark_dynamic(large, 1, min=2, max=16)
+        traced = torch.compile(Block(), fullgraph=True, backend="aot_eager")
+    else:
+        traced = torch.jit.trace(Block(), large) if tracer == "jit" else symbolic_trace(Block())
+    for x in large, small:
+        assert torch.equal(traced(x), bias_act(x, act="lrelu"))
+
+
+def test_compiles_to_one_graph(device, assert_close):
     def block(x, b):
         return fused_leaky_relu(bias_act(2 * x, b, act="swish", clamp=1), b).square().sum()
 
