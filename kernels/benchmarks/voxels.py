@@ -144,6 +144,7 @@ def weight_case(name: str, points: Points, count: float) -> Case:
         lambda *arguments: compositing.weights(*arguments)[:2],
         16e-6 * count,
         28e-6 * count,
+        compiles=False,
     )
 
 
