@@ -218,7 +218,7 @@ def test_filled_cache_that_is_read_only(tmp_path, hook_wheel, plain_wheel):
     checkout.cache.chmod(0o555)
     checkout.installer[:0] = UNPRIVILEGED
     checkout.install().add(3)
-    env = {"HATCH_CUDA_MODE": "require", "PYTHONPATH": None}
+    env = {"HATCH_CUDA_MODE": "require", "HATCH_CUDA_CACHE": None, "PYTHONPATH": None}
     output = run(*UNPRIVILEGED, checkout.python, "-c", ANSWER, cwd="/", env=env).stdout
     assert "is read-only" in output and output.endswith("answer 45\n")
     with tarfile.open(build(checkout.root, target="sdist")) as sdist:
