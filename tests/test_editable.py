@@ -16,6 +16,7 @@ from stand_ins import UV, own_cache, site_of, stand_in_torch, stand_in_venv
 from support import ROOT, UNPRIVILEGED, append, build, copy_project, edit, run, unpack
 
 ANSWER = "from plain import _C; print('answer', _C.answer())"
+IMPORT_ENV = {"HATCH_CUDA_MODE": "require", "HATCH_CUDA_CACHE": None, "PYTHONPATH": None}
 
 
 class Checkout:
@@ -34,8 +35,7 @@ class Checkout:
         return self
 
     def run(self, code=ANSWER, cwd="/", **env):
-        env = {"HATCH_CUDA_MODE": "require", "HATCH_CUDA_CACHE": None, "PYTHONPATH": None, **env}
-        return run(self.python, "-c", code, cwd=cwd, env=env, check=False).stdout
+        return run(self.python, "-c", code, cwd=cwd, env=IMPORT_ENV | env, check=False).stdout
 
     def add(self, number):
         edit(self.root / "csrc/answer.cpp", "(answer())", f"(answer() + {number})")
@@ -218,8 +218,7 @@ def test_filled_cache_that_is_read_only(tmp_path, hook_wheel, plain_wheel):
     checkout.cache.chmod(0o555)
     checkout.installer[:0] = UNPRIVILEGED
     checkout.install().add(3)
-    env = {"HATCH_CUDA_MODE": "require", "HATCH_CUDA_CACHE": None, "PYTHONPATH": None}
-    output = run(*UNPRIVILEGED, checkout.python, "-c", ANSWER, cwd="/", env=env).stdout
+    output = run(*UNPRIVILEGED, checkout.python, "-c", ANSWER, cwd="/", env=IMPORT_ENV).stdout
     assert "is read-only" in output and output.endswith("answer 45\n")
     with tarfile.open(build(checkout.root, target="sdist")) as sdist:
         assert not [name for name in sdist.getnames() if ".hatch-cuda" in name]
