@@ -97,6 +97,19 @@ def test_both_runtimes_agree_on_the_gpu(old, blas):
 
 
 @pytest.mark.gpu
+def test_torchs_allocator_and_streams_serve_a_kernel(old, tmp_path):
+    """Unlike its neighbours, this test passes on a GPU that the old torch has no code for."""
+    project = copy_project("c10", tmp_path / "c10")
+    call = "load('probe', ['probe.cu'], is_python_module=False, build_directory='.')"
+    old.tool("run", "-c", f"from torch.utils.cpp_extension import load; {call}", cwd=project)
+    libraries = old.torch.root / "lib/libtorch_cuda.so", project / "probe.so"
+    output = run(old.python, project / "call.py", *libraries).stdout
+    total, threads, before, after, again = map(int, output.splitlines()[-1].split())
+    assert total == sum(n * n for n in range(100)) and threads in (1024, 1536, 2048)
+    assert (before, after != 0, again) == (0, True, 0)
+
+
+@pytest.mark.gpu
 @pytest.mark.parametrize("extended", [False, True])
 def test_cublas_takes_torchs_handle(old, blas, extended):
     code = (

@@ -109,6 +109,7 @@ class DefinedOperator:
         self.samples = _lazy(samples) if samples else None
         self.differentiable = backward is not False
         self._arguments = self.op._schema.arguments
+        self._positional = sum(not argument.kwarg_only for argument in self._arguments)
         self._results = len(self.op._schema.returns)
         self._reference = _detours.tolerating_symbols(
             _autograd.by_position(self.op, self.reference)
@@ -179,20 +180,39 @@ class DefinedOperator:
         return _lists.mapped(as_new, result)
 
     def _cast(__self, __device: str, *args: Any, **kwargs: Any) -> Any:
-        """Call the operator under autocast, which casts the device's floats except float64."""
-        self, device = __self, __device
+        """Call the operator for the dispatcher, under autocast."""
+        cast = [_lists.mapped(__self._caster(__device), value) for value in args]
+        with torch._C._DisableAutocast():
+            return __self.op(*cast, **kwargs)
+
+    def _caster(self, device: str) -> Function:
+        """Return a function that casts an argument if it is a float on `device`, except float64."""
         wanted = self._autocast
         dtype = torch.get_autocast_dtype(device) if wanted is True else getattr(torch, str(wanted))
+        is_on_device = f"is_{device}"
 
         def cast(value: Any) -> Any:
-            is_float = isinstance(value, torch.Tensor) and value.is_floating_point()
-            if is_float and value.dtype != torch.float64 and value.device.type == device:
-                return value.to(dtype)
-            return value
+            if not isinstance(value, torch.Tensor) or value.dtype in (dtype, torch.float64):
+                return value
+            is_cast = value.is_floating_point() and getattr(value, is_on_device)
+            return value.to(dtype) if is_cast else value
 
-        cast_args = [_lists.mapped(cast, value) for value in args]
-        with torch._C._DisableAutocast():
-            return self.op(*cast_args, **kwargs)
+        return cast
+
+    def _call_under_autocast(self, args: tuple[Any, ...]) -> Any:
+        """Do what the dispatcher and `_cast` would. The arguments have no lists of tensors."""
+        for device in ("cuda", "cpu"):
+            if not torch.is_autocast_enabled(device):
+                continue
+            is_on_device = f"is_{device}"
+            for value in args:
+                if getattr(value, is_on_device, False):
+                    # As in `_cast`, keyword-only arguments stay as they are.
+                    cast = map(self._caster(device), args[: self._positional])
+                    args = (*cast, *args[self._positional :])
+                    with torch._C._DisableAutocast():
+                        return self._tracked(args)
+        return self._tracked(args)
 
     def _shortcut(self) -> Function:
         """Return a function that calls our autograd code directly, whenever that is safe.
@@ -210,13 +230,15 @@ class DefinedOperator:
         fixed = [index for index, argument in enumerate(self._arguments) if argument.N]
 
         def call(*args: Any) -> Any:
-            if transformed() and not (overridden(args) or casting()):
+            if transformed():
+                if overridden(args) or casting():
+                    return dispatch(*args)
                 return self._for_torch_func(*map(as_dispatched, args, self._arguments))
-            if needs_dispatcher or overridden(args) or traced() or casting():
+            if needs_dispatcher or overridden(args) or traced():
                 return dispatch(*args)
             for index in fixed:
                 if isinstance(args[index], (int, float)):
                     return dispatch(*args)
-            return tracked(args)
+            return self._call_under_autocast(args) if casting() else tracked(args)
 
         return call
