@@ -9,17 +9,18 @@
 namespace kernels::resampling {
 namespace {
 
-// A window of 16 pixels has room for 8 taps a phase. One less lets it start at an even column, and
-// frees its last row, which brings in the bias.
-constexpr int kReach = 7;
-constexpr int kBiasRow = 15;
+// A window of 16 pixels has room for 8 taps a phase. One less lets it always start at an even
+// column, and frees its last row, which then brings in the bias.
+constexpr int kWindow = 16;
+constexpr int kLongReach = 8, kShortReach = 7;
+constexpr int kBiasRow = kWindow - 1;
 constexpr int kMaxTerms = 16;
 
-using HalfSource = Source<__half, kReach>;
+using HalfSource = Source<__half>;
 
 // The matrices of one separable term, lane by lane. Rate 2 uses the first half of each.
 struct Expansion {
-  uint4 y[kWarpSize];     // 16 points from 15 pixels and the bias
+  uint4 y[kWarpSize];     // 16 points from 16 pixels, or from 15 and the bias
   uint2 x[4][kWarpSize];  // 8 * rate points, 8 at a time, from 16 pixels
 };
 
@@ -39,6 +40,8 @@ struct Bands {
   Reduction result;                           // for a separable filter
   PairReduction result_pairs[kMaxTerms / 2];  // for a 2-D one
   int terms;                                  // of fd
+  // For each of 16 points, the sum of the taps that x's window has above each of its rows.
+  float taps_above[kWindow + 1][kWindow];
 
   // Only for the backward pass.
   Expansion grad[kMaxTerms];
@@ -55,28 +58,35 @@ __device__ float tap(const float (&factor)[kWarpSize], int k) {
   return k >= 0 && k < kWarpSize ? factor[k] : 0;
 }
 
+__device__ float weight(const float (&factor)[kWarpSize], const HalfSource& source, int point,
+                        int pixel) {
+  return tap(factor, point + (source.reach - 1 - pixel) * source.rate);
+}
+
+// The column of `out.y` for the bias is left zero.
 __device__ void fill(Expansion& out, const Term& term, const HalfSource& source, float scale,
                      bool rest = false) {
   const int lane = lane_index(), rate = source.rate;
-  const auto weight = [&](const float (&factor)[kWarpSize], int point, int pixel) {
-    return scale * tap(factor, point + (kReach - 1 - pixel) * rate);
-  };
-  const auto part = [&](float value) {
+  const auto part = [&](const float (&factor)[kWarpSize], int point, int pixel) {
+    const float value = scale * weight(factor, source, point, pixel);
     return rest ? value - __half2float(__float2half(value)) : value;
   };
-  float sum = 0;  // the same for both of the lane's rows
-#pragma unroll
-  for (int k = 0; k < kReach; ++k) {
-    sum += scale * tap(term.y, ((lane / 4 + source.phase_y) & (rate - 1)) + k * rate);
-  }
-  out.y[lane] = left_operand([&](int j, int i) {
-    return part(i == kBiasRow ? sum : weight(term.y, j + source.phase_y, i));
-  });
+  out.y[lane] = left_operand([&](int j, int i) { return part(term.y, j + source.phase_y, i); });
   for (int n = 0; n < rate; n += 2) {
-    const uint4 both = left_operand(
-        [&](int j, int i) { return part(weight(term.x, 8 * n + j + source.phase_x, i)); });
+    const uint4 both =
+        left_operand([&](int j, int i) { return part(term.x, 8 * n + j + source.phase_x, i); });
     out.x[n][lane] = {both.x, both.z};
     out.x[n + 1][lane] = {both.y, both.w};
+  }
+}
+
+__device__ void sum_taps(Bands& bands, const Term& term, const HalfSource& source, float scale) {
+  const int point = lane_index();
+  if (point >= kWindow) return;
+  float sum = 0;
+  for (int row = 0; row <= kWindow; ++row) {
+    bands.taps_above[row][point] = sum;
+    sum += scale * weight(term.y, source, point + source.phase_y, row);
   }
 }
 
@@ -153,7 +163,9 @@ __global__ void __launch_bounds__(kMaxTerms* kMaxTerms)
   __syncthreads();
 
   if (threadIdx.x == 0) bands->terms = terms;
-  if (warp == warps - 1) fill(bands->x, fu, x, x.rate * (backward ? 1 : root_gain));
+  const float scale = x.rate * (backward ? 1 : root_gain);
+  if (warp == warps - 1) fill(bands->x, fu, x, scale);
+  if (warp == warps - 4) sum_taps(*bands, fu, x, scale);
   if (backward) {
     if (warp == warps - 2) fill(bands->result, fu, x.rate, x.rate * root_gain / 2);
     if (warp == warps - 3) {

@@ -1,5 +1,5 @@
 // filtered_lrelu for fp16, either pass in one kernel, as products with banded matrices.
-// Tensors:  contiguous; up 2 or 4, down 2, at most 7 taps a phase; fu separable; slope <= 1.
+// Tensors:  contiguous; up 2 or 4, down 2, at most 8 taps a phase; fu separable; slope <= 1.
 // Mapping:  a warp walks down a strip of 32 result columns, 16 rows of the fine grid at a step.
 //           It expands along y, then x, activates, and reduces along x, then y. Each product's
 //           result is laid out as the next one's operand, so the fine grid stays in registers.
@@ -8,6 +8,7 @@
 //           pass's t, on which the derivative's jumps depend. A NaN or an infinity spreads over the
 //           16-point windows of the products, further than the filters reach.
 // Speed:    bound by instruction issue and the tensor cores.
+// docs/map-filter.md explains the whole.
 #include <algorithm>
 
 #include "strips.cuh"
@@ -17,6 +18,45 @@ namespace {
 
 constexpr int kWarps = 4;
 constexpr int kMaxJobRows = 160;
+
+// By how much the bias counts in the lane's two rows of the fine grid: the sum of the taps that meet
+// a real pixel. A border of minus the bias would be simpler, but fp16 taps do not cancel it.
+template <int Rate>
+class BiasWeights {
+ public:
+  float2 rows;
+
+  __device__ BiasWeights(const Bands& bands, const HalfSource& source, int y)
+      : bands(bands), height(source.images.height), top(y / Rate + source.origin_y) {}
+
+  // Moves to the next step, and tells whether `rows` changed.
+  __device__ bool advance() {
+    const int begin = -top, end = height - top;
+    top += kWindow / Rate;
+    const bool was_inside = is_inside;
+    is_inside = begin <= 0 && end >= kWindow;
+    if (is_inside && was_inside) return false;
+    const auto above = [&](int row, int half) {
+      return __ldg(&bands.taps_above[min(max(row, 0), kWindow)][lane_index() / 4 + 8 * half]);
+    };
+    rows = {above(end, 0) - above(begin, 0), above(end, 1) - above(begin, 1)};
+    return true;
+  }
+
+  // What the bias adds to 8 columns, after the expansion along y.
+  __device__ float4 times(float2 bias) const {
+    return {rows.x * bias.x, rows.x * bias.y, rows.y * bias.x, rows.y * bias.y};
+  }
+
+ private:
+  const Bands& bands;
+  const int height;
+  int top;
+  bool is_inside = false;
+};
+
+// Stands for `start` below where the bias is in the pixels' last row, or absent.
+struct NoStart {};
 
 template <int Rate>
 struct Expander {
@@ -30,12 +70,23 @@ struct Expander {
     for (int n = 0; n < Rate; ++n) x[n] = __ldg(&bands.x[n][lane]);
   }
 
-  // Adds this term to 16 rows of the fine grid. Both arrays go 8 columns at a time.
-  template <int Groups, int Fine>
-  __device__ void operator()(const uint2 (&pixels)[Groups], uint2 (&fine)[Fine]) const {
+  // Puts the weights of the lane's two rows into the column that meets the bias.
+  __device__ void weigh_bias(__half2 weights) {
+    if (lane_index() % 4 != 3) return;
+    y.z = pack(y.z, to_bits(weights.x)), y.w = pack(y.w, to_bits(weights.y));
+  }
+
+  // Adds this term to 16 rows of the fine grid. Both arrays go 8 columns at a time, and `start(i)`
+  // is what the product along y is added to.
+  template <int Groups, int Fine, typename Start = NoStart>
+  __device__ void operator()(const uint2 (&pixels)[Groups], uint2 (&fine)[Fine],
+                             Start start = {}) const {
     uint2 tall[Groups];
 #pragma unroll
-    for (int i = 0; i < Groups; ++i) tall[i] = mma(y, pixels[i]);
+    for (int i = 0; i < Groups; ++i) {
+      if constexpr (std::is_same_v<Start, NoStart>) tall[i] = mma(y, pixels[i]);
+      else tall[i] = rounded(mma(y, pixels[i], start(i)));
+    }
 #pragma unroll
     for (int j = 0; j < Fine; ++j) {
       fine[j] = mma(side_by_side(tall[j / Rate], tall[j / Rate + 1]), x[j % Rate], fine[j]);
@@ -56,15 +107,30 @@ class Derivative {
         limit(limit),
         safe(__float2half_rd(0.99f * limit / __ldg(&bands.growth))) {}
 
-  template <int Groups, int Fine>
-  __device__ void operator()(const uint2 (&pixels)[Groups], uint2 (&grads)[Fine]) const {
+  __device__ void weigh_bias(float2 weights) {
+    const __half2 high = __floats2half2_rn(weights.x, weights.y);
+    taps.weigh_bias(high);
+    rest.weigh_bias(
+        __floats2half2_rn(weights.x - __low2float(high), weights.y - __high2float(high)));
+  }
+
+  template <int Groups, int Fine, typename Start>
+  __device__ void operator()(const uint2 (&pixels)[Groups], uint2 (&grads)[Fine],
+                             Start start) const {
     constexpr int kUsed = (Fine - 1) / Rate + 2;
     uint2 high[kUsed], low[kUsed];
     __half2 peak = __float2half2_rn(0);
 #pragma unroll
     for (int i = 0; i < kUsed; ++i) {
-      high[i] = rounded(mma(taps.y, pixels[i], ExactProduct{}));
-      low[i] = rounded(mma(rest.y, pixels[i], mma(taps.y, pixels[i], negated(high[i]))));
+      if constexpr (std::is_same_v<Start, NoStart>) {
+        high[i] = rounded(mma(taps.y, pixels[i], ExactProduct{}));
+        low[i] = rounded(mma(rest.y, pixels[i], mma(taps.y, pixels[i], negated(high[i]))));
+      } else {
+        const float4 sum = mma(rest.y, pixels[i], mma(taps.y, pixels[i], start(i)));
+        high[i] = rounded(sum);
+        const float4 part = widened(high[i]);
+        low[i] = rounded(float4{sum.x - part.x, sum.y - part.y, sum.z - part.z, sum.w - part.w});
+      }
       peak = __hmax2(peak, __hmax2(__habs2(as_pair(high[i].x)), __habs2(as_pair(high[i].y))));
     }
     const auto t = [&](int j, auto zero) {
@@ -103,7 +169,7 @@ class Derivative {
     return to_bits(__hmul2(as_pair(grad), __floats2half2_rn(at(first), at(second))));
   }
 
-  const Expander<Rate> taps, rest;
+  Expander<Rate> taps, rest;
   const float slope, limit;
   const __half safe;  // values below this, after the expansion along y, stay below `limit`
 };
@@ -196,19 +262,12 @@ struct Activation {
   __half2 slope, limit;
 
   __device__ unsigned operator()(unsigned t) const {
-    const __half2 value = __hmax2_nan(as_pair(t), __hmul2(as_pair(t), slope));
-#if __CUDA_ARCH__ >= 860
-    asm("min.NaN.xorsign.abs.f16x2 %0, %1, %2;"
-        : "=r"(t)
-        : "r"(to_bits(value)), "r"(to_bits(limit)));
-    return t;
-#else
-    return to_bits(__hmax2_nan(__hmin2_nan(value, limit), __hneg2(limit)));
-#endif
+    return to_bits(clip(__hmax2_nan(as_pair(t), __hmul2(as_pair(t), slope)), limit));
   }
 };
 
-template <int Up, bool Backward, bool Separable>
+// If `Long`, x's window has no room for the bias.
+template <int Up, bool Backward, bool Separable, bool Long>
 __global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3) : 5)
     fused_kernel(FilteredLrelu<__half> p, HalfSource x, HalfSource grad, TensorCorePlan plan,
                  const Bands* __restrict__ bands, float* job_sums) {
@@ -244,13 +303,18 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3
   fetch();
   close_batch_of_copies();
 
-  const Expander<Up> expand_input(bands->x);
+  Expander<Up> expand_input(bands->x);
   const Expander<2> expand_grad(bands->grad[0]);
   const Reducer<kRate> reduce(bands->result);
   const int terms = Separable ? 1 : bands->terms;
   // Only the forward pass has the gain in its expansion.
   const Activation activation{__float2half2_rn(p.slope), __float2half2_rn(p.clamp)};
-  const Derivative<Up> derivative(*bands, p.slope, p.clamp / p.gain);
+  Derivative<Up> derivative(*bands, p.slope, p.clamp / p.gain);
+  BiasWeights<Up> bias(*bands, x, top * kRate);
+  const auto start = [&] {
+    if constexpr (Long) return [&](int group) { return bias.times(inputs.bias(group)); };
+    else return NoStart{};
+  }();
 
   Strip strip(staging[warp], p.result, image, top, left, rows);
   Magnifier magnify;
@@ -259,14 +323,19 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3
   for (int y = -8, step = 0; y < rows; y += 8) {
 #pragma unroll
     for (int part = 0; part < kRate / 2; ++part, ++step) {
-      await_copies();
+      await_copies<1>();
+      __syncwarp();
       if (step + 2 < steps) fetch();
       close_batch_of_copies();
       uint2 pixels[InputWindow::kGroups], fine[kFine] = {};
-      inputs.read(step, pixels);
+      inputs.template read<!Long>(step, pixels);
+      if (bias.advance() && !Long) {
+        if constexpr (Backward) derivative.weigh_bias(bias.rows);
+        else expand_input.weigh_bias(__floats2half2_rn(bias.rows.x, bias.rows.y));
+      }
       if constexpr (Backward) {
         uint2 grad_pixels[GradWindow::kGroups];
-        grads.read(step, grad_pixels);
+        grads.template read<false>(step, grad_pixels);
         magnify(grad_pixels, strip);
         if constexpr (Separable) {
           expand_grad(grad_pixels, fine);
@@ -275,9 +344,9 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3
 #pragma unroll 1
           for (int n = terms - 1; n >= 0; --n) Expander<2>{bands->grad[n]}(grad_pixels, fine);
         }
-        derivative(pixels, fine);
+        derivative(pixels, fine, start);
       } else {
-        expand_input(pixels, fine);
+        expand_input(pixels, fine, start);
 #pragma unroll
         for (int j = 0; j < kFine; ++j) fine[j] = {activation(fine[j].x), activation(fine[j].y)};
       }
@@ -296,6 +365,18 @@ __global__ void __launch_bounds__(kWarps* kWarpSize, Backward ? (Up == 4 ? 2 : 3
   }
 }
 
+HalfSource source_of(Images<const __half> images, const Resampling<float>& expansion,
+                     const Resampling<float>& reduction) {
+  const int taps = std::max(expansion.filter.height, expansion.filter.width);
+  const bool is_short = taps <= kShortReach * expansion.x.up;
+  HalfSource source(images, expansion, reduction, is_short ? kShortReach : kLongReach);
+  // From an even column, pixels are copied in pairs.
+  if (source.origin_x % 2 != 0 && (is_short || source.phase_x == 0)) {
+    source.origin_x -= 1, source.phase_x += source.rate;
+  }
+  return source;
+}
+
 }  // namespace
 
 bool plan_tensor_cores(const FilteredLrelu<__half>& problem, TensorCorePlan& plan) {
@@ -305,26 +386,24 @@ bool plan_tensor_cores(const FilteredLrelu<__half>& problem, TensorCorePlan& pla
   plan.chunks = ceil_div(result.height, kMaxJobRows);
   plan.rows = ceil_div(result.height, plan.chunks * 8) * 8;
   // Other gains would push the taps out of fp16's range.
-  return is_fusable(problem, kReach) && problem.slope <= 1 && problem.gain >= 0x1p-4f &&
-         problem.gain <= 0x1p4f && result.count * plan.strips * plan.chunks < INT32_MAX;
+  return problem.down.x.down == 2 && is_fusable(problem, kLongReach) && problem.slope <= 1 &&
+         problem.gain >= 0x1p-4f && problem.gain <= 0x1p4f &&
+         result.count * plan.strips * plan.chunks < INT32_MAX;
 }
 
 void filtered_lrelu_tensor_cores(const FilteredLrelu<__half>& problem, const TensorCorePlan& plan,
                                  void* workspace, float* sums, cudaStream_t stream) {
-  HalfSource x(problem.x, problem.up, problem.reduction());
-  HalfSource grad(problem.grad, problem.down.transposed(), problem.reduction());
-  for (HalfSource* source : {&x, &grad}) {
-    if (source->origin_x % 2 != 0) source->origin_x -= 1, source->phase_x += source->rate;
-  }
+  const HalfSource x = source_of(problem.x, problem.up, problem.reduction());
+  const HalfSource grad = source_of(problem.grad, problem.down.transposed(), problem.reduction());
   Bands* bands = static_cast<Bands*>(workspace);
   bands_kernel<<<1, kMaxTerms * kMaxTerms, 0, stream>>>(bands, x, grad, std::sqrt(problem.gain));
   const unsigned blocks = ceil_div(problem.result.count * plan.strips * plan.chunks, kWarps);
   with_constants(
-      [&](auto by_four, auto backward, auto separable) {
-        fused_kernel<by_four.value ? 4 : 2, backward.value, separable.value>
+      [&](auto by_four, auto backward, auto separable, auto is_long) {
+        fused_kernel<by_four.value ? 4 : 2, backward.value, separable.value, is_long.value>
             <<<blocks, kWarps * kWarpSize, 0, stream>>>(problem, x, grad, plan, bands, sums);
       },
-      x.rate == 4, problem.backward(), grad.filter.separable);
+      x.rate == 4, problem.backward(), grad.filter.separable, x.reach == kLongReach);
 }
 
 }  // namespace kernels::resampling

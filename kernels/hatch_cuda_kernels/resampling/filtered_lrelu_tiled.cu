@@ -1,5 +1,5 @@
-// filtered_lrelu for fp32 and bf16, either pass in one kernel.
-// Tensors:  contiguous; up 2 or 4, down 2, at most 6 taps a phase; fu separable.
+// filtered_lrelu with the fine grid in registers, either pass in one kernel.
+// Tensors:  contiguous; factors of 2 or 4, at most 8 taps a phase; see `is_built`.
 // Mapping:  a block takes a tile of one image. Each thread holds a column of the fine grid in
 //           registers, activates it and reduces it along y; the reduction along x goes through
 //           shared memory. The backward pass computes t again.
@@ -11,36 +11,40 @@
 namespace kernels::resampling {
 namespace {
 
-constexpr int kReach = 6;
 constexpr int kThreads = 128;  // and columns of the fine grid in a tile
 constexpr int kWarps = kThreads / kWarpSize;
 
-// The most result rows and columns in a tile, by the rate of the reduction.
-template <int Rate>
-constexpr int kTileRows = Rate == 2 ? 20 : 8;
-template <int Rate>
-constexpr int kTileColumns = kThreads / Rate - (kReach - 1);
+// The result rows in a tile, by the rate of the reduction. The backward pass holds two columns.
+constexpr int tile_rows(int rate, bool backward) { return rate == 2 ? 20 : backward ? 8 : 16; }
+
+// Which kernels exist. Reach counts the taps of a phase. fp16 with down 2 has the tensor cores.
+template <typename T>
+constexpr bool is_built(int down, int reach, bool is_fd_separable) {
+  if (std::is_same_v<T, __half> && down == 2) return false;
+  return is_fd_separable || (down == 2 && reach == 6);
+}
 
 // In shared memory: what it takes to expand an image to Rows rows of a tile.
-template <int Rate, int Rows, bool Separable>
+template <int Rate, int Reach, int Rows, bool Separable>
 struct Expander {
-  static constexpr int kHeight = (Rows + Rate - 2) / Rate + kReach;
-  static constexpr int kWidth = kThreads / Rate + kReach;
-  static constexpr int kTaps = kReach * Rate;
+  static constexpr int kHeight = (Rows + Rate - 2) / Rate + Reach;
+  static constexpr int kWidth = kThreads / Rate + Reach;
+  static constexpr int kTaps = Reach * Rate;
 
   // The phase along y is folded into the taps, which makes them one pixel longer.
-  alignas(16) float along_y[Separable ? 1 : kTaps][8 * Rate];
+  static constexpr int kLonger = ceil_div(kTaps + Rate, 4) * 4;
+  alignas(16) float along_y[Separable ? 1 : kTaps][kLonger];
   float along_x[kTaps];
   float pixels[kHeight][kWidth];
 
   // The tile starts at point (y, x) of the fine grid, and needs `columns` of them.
   template <typename T>
-  __device__ void load(const Source<T, kReach>& source, int64_t index, int y, int x, int columns,
+  __device__ void load(const Source<T>& source, int64_t index, int y, int x, int columns,
                        float bias, float gain) {
     const Images<const T>& images = source.images;
     y = y / Rate + source.origin_y, x = x / Rate + source.origin_x;
     const T* corner = images.image(index) + int64_t{y} * images.width + x;
-    const int width = min(images.width, max(0, x + columns / Rate + kReach));
+    const int width = min(images.width, max(0, x + columns / Rate + Reach));
     constexpr int kLoads = ceil_div(kHeight * kWidth, kThreads);
     unsigned values[kLoads];
     bool real[kLoads];
@@ -50,9 +54,9 @@ struct Expander {
       real[n] = y + row < unsigned(images.height) && x + column < unsigned(width);
       values[n] = load_if(real[n], below(corner + column, row, images.width));
     }
-    for (int i = threadIdx.x; i < (Separable ? 1 : kTaps) * 8 * Rate; i += kThreads) {
-      const int kx = i / (8 * Rate), ky = i % (8 * Rate) - Rate + source.phase_y;
-      along_y[kx][i % (8 * Rate)] =
+    for (int i = threadIdx.x; i < (Separable ? 1 : kTaps) * kLonger; i += kThreads) {
+      const int kx = i / kLonger, ky = i % kLonger - Rate + source.phase_y;
+      along_y[kx][i % kLonger] =
           gain * (Separable ? source.filter.at(ky) : source.filter.at(ky, kx));
     }
     if (Separable && threadIdx.x < kTaps) along_x[threadIdx.x] = source.filter.at(threadIdx.x);
@@ -68,19 +72,19 @@ struct Expander {
   __device__ void expand(int phase_x, float (&fine)[Rows]) const {
     const int first = (threadIdx.x + phase_x) / Rate, phase = (threadIdx.x + phase_x) % Rate;
     if constexpr (Separable) {
-      float taps[kReach];
+      float taps[Reach];
 #pragma unroll
-      for (int m = 0; m < kReach; ++m) taps[m] = along_x[phase + (kReach - 1 - m) * Rate];
+      for (int m = 0; m < Reach; ++m) taps[m] = along_x[phase + (Reach - 1 - m) * Rate];
       expand_column(along_y[0], fine, [&](int i) {
         float sum = 0;
 #pragma unroll
-        for (int m = 0; m < kReach; ++m) sum += taps[m] * pixels[i][first + m];
+        for (int m = 0; m < Reach; ++m) sum += taps[m] * pixels[i][first + m];
         return sum;
       });
     } else {
 #pragma unroll 1
-      for (int m = 0; m < kReach; ++m) {
-        expand_column(along_y[phase + (kReach - 1 - m) * Rate], fine,
+      for (int m = 0; m < Reach; ++m) {
+        expand_column(along_y[phase + (Reach - 1 - m) * Rate], fine,
                       [&](int i) { return pixels[i][first + m]; });
       }
     }
@@ -88,15 +92,15 @@ struct Expander {
 
   template <typename Column>
   __device__ static void expand_column(const float* from, float (&fine)[Rows], Column column) {
-    Vector<float> taps[2 * Rate];
+    Vector<float> taps[kLonger / 4];
 #pragma unroll
-    for (int k = 0; k < 2 * Rate; ++k) taps[k] = kernels::load<4>(from + 4 * k);
+    for (int k = 0; k < kLonger / 4; ++k) taps[k] = kernels::load<4>(from + 4 * k);
 #pragma unroll
     for (int i = 0; i < kHeight; ++i) {
       const float value = column(i);
 #pragma unroll
       for (int k = 1; k < kTaps + Rate; ++k) {
-        const int j = k + (i - kReach) * Rate;
+        const int j = k + (i - Reach) * Rate;
         if (j >= 0 && j < Rows) fine[j] += value * taps[k / 4][k % 4];
       }
     }
@@ -104,10 +108,10 @@ struct Expander {
 };
 
 // In shared memory: what it takes to reduce a tile of the fine grid.
-template <int Rate, bool Separable>
+template <int Rate, int Reach, int Rows, bool Separable>
 struct Reducer {
-  static constexpr int kTaps = kReach * Rate;
-  static constexpr int kRows = kTileRows<Rate>, kFineRows = (kRows - 1) * Rate + kTaps;
+  static constexpr int kTaps = Reach * Rate;
+  static constexpr int kRows = Rows, kFineRows = (kRows - 1) * Rate + kTaps;
 
   alignas(16) float taps[Separable ? 1 : kTaps][kTaps];  // [x][y]
   alignas(16) float rows[Separable ? kRows : kFineRows][kThreads];
@@ -190,16 +194,16 @@ struct Reducer {
   }
 };
 
-template <typename T, int Up, bool Backward, bool Separable>
+template <typename T, int Up, int Down, int Reach, int Rows, bool Backward, bool Separable>
 __global__ void __launch_bounds__(kThreads)
-    fused_kernel(FilteredLrelu<T> p, Source<T, kReach> x, Source<T, kReach> grad,
-                 Filter<float> reducing, TiledPlan tiling, float* warp_sums) {
-  constexpr int kRate = Backward ? Up : 2;
-  using Tile = Reducer<kRate, Backward || Separable>;
+    fused_kernel(FilteredLrelu<T> p, Source<T> x, Source<T> grad, Filter<float> reducing,
+                 TiledPlan tiling, float* warp_sums) {
+  constexpr int kRate = Backward ? Up : Down;
+  using Tile = Reducer<kRate, Reach, Rows, Backward || Separable>;
   constexpr int kRows = Tile::kFineRows;
   __shared__ Tile reducer;
-  __shared__ Expander<Up, kRows, true> inputs;
-  __shared__ Expander<2, Backward ? kRows : 1, !Backward || Separable> grads;
+  __shared__ Expander<Up, Reach, kRows, true> inputs;
+  __shared__ Expander<Down, Reach, Backward ? kRows : 1, !Backward || Separable> grads;
 
   const unsigned strip = blockIdx.x / tiling.across, image = strip / tiling.down;
   const int top = strip % tiling.down * Tile::kRows;
@@ -243,14 +247,17 @@ __global__ void __launch_bounds__(kThreads)
 
 template <typename T>
 bool plan_tiles(const FilteredLrelu<T>& problem, TiledPlan& plan) {
-  const bool by_four = problem.reduction().x.down == 4;
-  const int width = problem.result.width;
-  plan.across = ceil_div(width, (by_four ? kTileColumns<4> : kTileColumns<2>) / 2 * 2);
-  plan.down = ceil_div(problem.result.height, by_four ? kTileRows<4> : kTileRows<2>);
+  plan.reach = is_fusable(problem, 6) ? 6 : 8;
+  const int rate = problem.reduction().x.down, width = problem.result.width;
+  const Filter<float>& fd = problem.down.filter;
+  if (!is_fusable(problem, plan.reach) ||
+      !is_built<T>(problem.down.x.down, plan.reach, fd.separable))
+    return false;
+  plan.across = ceil_div(width, (kThreads / rate - (plan.reach - 1)) / 2 * 2);
+  plan.down = ceil_div(problem.result.height, tile_rows(rate, problem.backward()));
   plan.columns = ceil_div(width, 2 * plan.across) * 2;
   plan.parts = plan.across * plan.down * kWarps;
-  return is_fusable(problem, kReach) &&
-         problem.result.count * plan.across * plan.down * kWarps < INT32_MAX;
+  return problem.result.count * plan.across * plan.down * kWarps < INT32_MAX;
 }
 
 template <typename T>
@@ -259,14 +266,19 @@ void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan
   const Resampling<float> reduction = problem.reduction();
   const Filter<float> reducing = reducing_filter(reduction);
   const unsigned blocks = problem.result.count * plan.across * plan.down;
-  const Source<T, kReach> x(problem.x, problem.up, reduction);
-  const Source<T, kReach> grad(problem.grad, problem.down.transposed(), reduction);
+  const Source<T> x(problem.x, problem.up, reduction, plan.reach);
+  const Source<T> grad(problem.grad, problem.down.transposed(), reduction, plan.reach);
   with_constants(
-      [&](auto by_four, auto backward, auto separable) {
-        fused_kernel<T, by_four.value ? 4 : 2, backward.value, separable.value>
-            <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing, plan, sums);
+      [&](auto up_by_four, auto down_by_four, auto is_long, auto backward, auto separable) {
+        constexpr int kUp = up_by_four.value ? 4 : 2, kDown = down_by_four.value ? 4 : 2;
+        constexpr int kReach = is_long.value ? 8 : 6;
+        constexpr int kRows = tile_rows(backward.value ? kUp : kDown, backward.value);
+        if constexpr (is_built<T>(kDown, kReach, separable.value)) {
+          fused_kernel<T, kUp, kDown, kReach, kRows, backward.value, separable.value>
+              <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing, plan, sums);
+        }
       },
-      x.rate == 4, problem.backward(), grad.filter.separable);
+      x.rate == 4, grad.rate == 4, plan.reach == 8, problem.backward(), grad.filter.separable);
 }
 
 #define INSTANTIATE(T)                                                                  \
@@ -274,6 +286,7 @@ void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan
   template void filtered_lrelu_tiled(const FilteredLrelu<T>&, const TiledPlan&, float*, \
                                      cudaStream_t);
 
+INSTANTIATE(__half)
 INSTANTIATE(__nv_bfloat16)
 INSTANTIATE(float)
 

@@ -15,32 +15,32 @@ inline Filter<float> reducing_filter(const Resampling<float>& reduction) {
   return reduction.transposed().filter;
 }
 
-// An image, and how it is expanded. For a filter of at most Reach * rate taps, and a tile that
+// An image, and how it is expanded. For a filter of at most reach * rate taps, and a tile that
 // starts at a point j0 that the rate divides, point j0 + j takes pixel j0 / rate + origin + i
-// through tap j + phase + (Reach - 1 - i) * rate, and no pixel with i < 0.
-template <typename T, int Reach>
+// through tap j + phase + (reach - 1 - i) * rate, and no pixel with i < 0.
+template <typename T>
 struct Source {
   Images<const T> images;
   Filter<float> filter;
-  int rate, origin_y, origin_x, phase_y, phase_x;
+  int rate, reach, origin_y, origin_x, phase_y, phase_x;
 
   Source(Images<const T> images, const Resampling<float>& expansion,
-         const Resampling<float>& reduction)
-      : images(images), filter(expansion.filter), rate(expansion.x.up) {
+         const Resampling<float>& reduction, int reach)
+      : images(images), filter(expansion.filter), rate(expansion.x.up), reach(reach) {
     const Resampling<float> start = reduction.transposed();
     const int y = expansion.y.offset - start.y.offset, x = expansion.x.offset - start.x.offset;
-    origin_y = floor_div(y, rate) - (Reach - 1), phase_y = floor_mod(y, rate);
-    origin_x = floor_div(x, rate) - (Reach - 1), phase_x = floor_mod(x, rate);
+    origin_y = floor_div(y, rate) - (reach - 1), phase_y = floor_mod(y, rate);
+    origin_x = floor_div(x, rate) - (reach - 1), phase_x = floor_mod(x, rate);
   }
 };
 
 // Whether the problem is of StyleGAN3's kind, with filters of at most `reach` taps a phase.
 template <typename T>
 bool is_fusable(const FilteredLrelu<T>& problem, int reach) {
-  const int up = problem.up.x.up;
+  const int up = problem.up.x.up, down = problem.down.x.down;
   const Filter<float>&fu = problem.up.filter, &fd = problem.down.filter;
-  return (up == 2 || up == 4) && problem.down.x.down == 2 && fu.separable &&
-         fu.width <= reach * up && fd.width <= reach * 2 && fd.height <= reach * 2;
+  return (up == 2 || up == 4) && (down == 2 || down == 4) && fu.separable &&
+         fu.width <= reach * up && fd.width <= reach * down && fd.height <= reach * down;
 }
 
 // Calls `body` with a std::bool_constant for each flag.

@@ -32,7 +32,8 @@ def upfirdn2d(ctx: Any, grad: Tensor) -> Gradients:
     _refuse_filter_gradients(ctx, 1)
     (f,) = ctx.saved_tensors
     if ctx.empty_shape is not None:
-        grad_x = grad.new_empty(ctx.empty_shape)
+        # Unlike a new tensor, this depends on `grad`, so that it can be differentiated again.
+        grad_x = grad.sum().expand(ctx.empty_shape)
     else:
         flip = not ctx.flip_filter
         grad_x = _ops.upfirdn2d(grad, f, ctx.down, ctx.up, ctx.padding, flip, ctx.gain)

@@ -118,7 +118,20 @@ template <typename T>
 void filtered_lrelu_fine_grid(const FilteredLrelu<T>& problem, Images<Acc<T>> fine,
                               cudaStream_t stream);
 
+// For any problem whose filters fit in shared memory.
+namespace polyphase {
+
+template <typename T>
+bool upfirdn2d(Images<const T> x, Images<T> y, const Resampling<float>& resampling,
+               cudaStream_t stream);
+
+template <typename T>
+bool filtered_lrelu(const FilteredLrelu<T>& problem, cudaStream_t stream);
+
+}  // namespace polyphase
+
 struct TiledPlan {
+  int reach;              // taps a phase
   unsigned across, down;  // tiles in an image
   int columns;  // of results in a tile; even, so that the rates of the expansions divide its start
   int parts;    // warps in an image

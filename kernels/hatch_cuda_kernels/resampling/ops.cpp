@@ -126,6 +126,7 @@ void run_resampling(const Tensor& x, const Tensor& y, bool channels_last,
   if constexpr (std::is_same_v<In, Out> && std::is_same_v<A, float>) {
     if (upfirdn2d_planar(from, to, resampling, stream)) return;
     if (upfirdn2d_channels_last(from, to, resampling, stream)) return;
+    if (polyphase::upfirdn2d(from, to, resampling, stream)) return;
   }
   const Filter<A>& filter = resampling.filter;
   if (!filter.separable || filter.width <= 4 || from.height == 0) {
@@ -215,12 +216,14 @@ LreluResult run_filtered_lrelu(const LreluArguments& a, const OptionalTensor& gr
                                   stream);
       return {result, sums};
     }
-  } else if constexpr (std::is_same_v<A, float>) {
+  }
+  if constexpr (std::is_same_v<A, float>) {
     if (TiledPlan plan; plan_tiles(problem, plan)) {
       const OptionalTensor sums = partial_sums(plan.parts);
       filtered_lrelu_tiled(problem, plan, data<float>(sums), stream);
       return {result, sums};
     }
+    if (polyphase::filtered_lrelu(problem, stream)) return {result};
   }
   const Tensor grid = empty_images(x, fine.height, fine.width, false, dtype_of<A>());
   filtered_lrelu_fine_grid(problem, images<A>(grid), stream);

@@ -8,35 +8,8 @@ namespace {
 
 constexpr int kStripWidth = 32;
 
-// Copies that need not be done before `await_copies`. Before Ampere they are done at once.
-__device__ __forceinline__ void start_copy(__half2* shared, const __half* global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(unsigned(__cvta_generic_to_shared(shared))),
-      "l"(global)
-      : "memory");
-#else
-  *shared = __ldg(reinterpret_cast<const __half2*>(global));
-#endif
-}
-
-__device__ __forceinline__ void close_batch_of_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
-
-// Waits for all of the warp's batches but the last.
-__device__ __forceinline__ void await_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group 1;" ::: "memory");
-#endif
-  __syncwarp();
-}
-
 // The rows of an image that a warp's next step expands to 16 rows of Fine * 8 points. They lie in
 // a ring in shared memory, with room for those of the two steps after it.
-// The border is minus the bias, since the expansion adds the bias to every pixel.
 template <int Rate, int Fine>
 class Window {
   static constexpr int kChunks = ceil_div((Fine - 1) / Rate + 2, 2);  // of 16 columns
@@ -47,13 +20,13 @@ class Window {
  public:
   static constexpr int kGroups = 2 * kChunks;
   struct alignas(16) Ring {
-    // The last row holds the bias. All are padded, so that 8 rows fall in different banks.
+    // The last row holds the bias, for the columns that exist. All are padded, so that 8 rows fall in different banks.
     __half2 rows[kRingRows + 1][8 * kChunks + 4];
   };
 
-  // Fetches for the first step, at point (y, x) of the fine grid. That must lead to an even column.
+  // Fetches for the first step, at point (y, x) of the fine grid.
   __device__ Window(Ring& ring, const HalfSource& source, int64_t image, int y, int x, __half bias)
-      : ring(ring), images(source.images), border(__half2half2(__hneg(bias))) {
+      : ring(ring), images(source.images) {
     left = x / Rate + source.origin_x;
     top = y / Rate + source.origin_y;
     next = images.image(image) + int64_t{top + int(lane / 8 * kLaneRows)} * images.width + left +
@@ -61,7 +34,8 @@ class Window {
     const bool inside = has_pairs() && left >= 0 && left + 16 * kChunks <= images.width;
     inner_tops = inside ? max(images.height - kStepRows + 1, 0) : 0;
     for (int i = lane; i < 8 * kChunks; i += kWarpSize) {
-      ring.rows[kRingRows][i] = __half2half2(bias);
+      const auto at = [&](unsigned x) { return x < unsigned(images.width) ? to_bits(bias) : 0; };
+      ring.rows[kRingRows][i] = as_pair(pack(at(left + 2 * i), at(left + 2 * i + 1)));
     }
 #pragma unroll 1
     for (int i = 0; i < Rate; ++i) fetch();
@@ -83,16 +57,15 @@ class Window {
       }
     };
     if (unsigned(top) < inner_tops) {
-      each([](__half2* to, const __half* from, unsigned, unsigned) { start_copy(to, from); });
+      each([](__half2* to, const __half* from, unsigned, unsigned) { start_copy<4>(to, from); });
     } else if (has_pairs()) {
       each([&](__half2* to, const __half* from, unsigned x, unsigned width) {
-        if (x < width) start_copy(to, from);
-        else *to = border;
+        if (x < width) start_copy<4>(to, from);
+        else *to = as_pair(0);
       });
     } else {
       each([&](__half2* to, const __half* from, unsigned x, unsigned width) {
-        *to = as_pair(pack(load_if(x < width, from, to_bits(border)),
-                           load_if(x + 1 < width, from + 1, to_bits(border))));
+        *to = as_pair(pack(load_if(x < width, from), load_if(x + 1 < width, from + 1)));
       });
     }
     top += kStepRows;
@@ -101,26 +74,29 @@ class Window {
   }
 
   // Gives a step's pixels as right operands, 8 columns at a time.
+  template <bool WithBias>
   __device__ void read(unsigned step, uint2 (&pixels)[kGroups]) const {
     const unsigned row =
-        lane % 16 == kBiasRow ? kRingRows : (step * kStepRows + lane % 16) % kRingRows;
-    const unsigned address = __cvta_generic_to_shared(&ring.rows[row][lane / 16 * 4]);
+        WithBias && lane % 16 == kBiasRow ? kRingRows : (step * kStepRows + lane % 16) % kRingRows;
 #pragma unroll
     for (int c = 0; c < kChunks; ++c) {
-      uint2 &first = pixels[2 * c], &second = pixels[2 * c + 1];
-      asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0,%1,%2,%3}, [%4];"
-                   : "=r"(first.x), "=r"(first.y), "=r"(second.x), "=r"(second.y)
-                   : "r"(address + 32 * c)
-                   : "memory");
+      const uint4 both = load_matrices<true>(&ring.rows[row][lane / 16 * 4 + 8 * c]);
+      pixels[2 * c] = {both.x, both.y}, pixels[2 * c + 1] = {both.z, both.w};
     }
   }
 
+  // The bias of the lane's two columns in a group of 8.
+  __device__ float2 bias(int group) const {
+    return __half22float2(ring.rows[kRingRows][4 * group + lane % 4]);
+  }
+
  private:
-  __device__ bool has_pairs() const { return images.width % 2 == 0 && is_aligned(images.data, 4); }
+  __device__ bool has_pairs() const {
+    return (images.width | left) % 2 == 0 && is_aligned(images.data, 4);
+  }
 
   Ring& ring;
   const Images<const __half>& images;
-  const __half2 border;
   const unsigned lane = lane_index();
   const __half* next;   // the lane's first pixel in the next fetch
   int top, left;        // of the next fetch

@@ -4,6 +4,8 @@
 //           the unfinished sums in registers. Neighbouring columns share their pixels through L1.
 // Numerics: sums in fp32, rounded once on store. A shorter filter is padded with zeros.
 // Speed:    bound by memory.
+#include <kernels/ptx.cuh>
+
 #include "launch.cuh"
 
 namespace kernels::resampling {

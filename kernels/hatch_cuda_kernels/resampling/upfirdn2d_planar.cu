@@ -114,13 +114,6 @@ __device__ __forceinline__ void stage(Vector<T>* tile, const T* plane, int heigh
   }
 }
 
-// One instruction, as the conversion of a pair.
-template <typename T>
-__device__ __forceinline__ unsigned round_to_bits(float value) {
-  if constexpr (sizeof(T) == 4) return to_bits(value);
-  else return to_bits(narrow<T, 2>({value, 0}));
-}
-
 // Result o is the sum of taps[k] * z[o * down + k - pad], z being the input with zeros inserted.
 struct Correlation {
   Filter<float> taps;

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <type_traits>
 
+#define UNROLL _Pragma("unroll")
+
 namespace kernels {
 
 constexpr int kWarpSize = 32;
@@ -108,7 +110,26 @@ __device__ __forceinline__ T warp_max(T value) {
   return warp_reduce<Width>(value, [](T a, T b) { return max(a, b); });
 }
 
+inline int device_attribute(cudaDeviceAttr name) {
+  int device = 0, value = 0;
+  cudaGetDevice(&device);
+  cudaDeviceGetAttribute(&value, name, device);
+  return value;
+}
+
+// The most that a block can have on the current device.
+inline int max_shared_bytes() { return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
+
+inline int multiprocessors() { return device_attribute(cudaDevAttrMultiProcessorCount); }
+
 #ifdef __CUDACC__  // the host compiler also reads this file
+
+// Lets a kernel's launches have more than the default 48 KiB of shared memory.
+template <typename... Parameters>
+void allow_shared_bytes(void (*kernel)(Parameters...), int bytes) {
+  if (bytes <= 48 * 1024) return;
+  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes());
+}
 
 // For blocks whose rows are whole warps.
 __device__ __forceinline__ int lane_index() { return threadIdx.x % kWarpSize; }
@@ -122,10 +143,32 @@ __device__ __forceinline__ void store_whole(T* to, const Vector<T>& vector) {
   __stwb(reinterpret_cast<uint4*>(to), words);
 }
 
-// Starts moving the 64 bytes around `address` into L2.
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+// The T in the low bytes of `bits`.
+template <typename T>
+__device__ __forceinline__ T from_bits(unsigned bits) {
+  T value;
+  memcpy(&value, &bits, sizeof(T));
+  return value;
 }
+
+template <typename T>
+__device__ __forceinline__ unsigned to_bits(T value) {
+  unsigned bits = 0;
+  memcpy(&bits, &value, sizeof(T));
+  return bits;
+}
+
+// Divides numbers below 2^31 without the two dozen instructions of a division.
+struct Divisor {
+  unsigned value, multiplier, shift;
+
+  Divisor(unsigned value = 1) : value(value), shift(0) {
+    while (uint64_t{1} << shift < value) ++shift;
+    multiplier = (((uint64_t{1} << shift) - value) << 32) / value + 1;
+  }
+  __device__ unsigned quotient(unsigned n) const { return (__umulhi(n, multiplier) + n) >> shift; }
+  __device__ unsigned remainder(unsigned n) const { return n - quotient(n) * value; }
+};
 
 #endif
 

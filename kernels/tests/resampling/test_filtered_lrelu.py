@@ -1,3 +1,5 @@
+import random
+
 import pytest
 import torch
 
@@ -84,16 +86,58 @@ def test_settings(device, compare, dtype, fu, up, fd, down, padding, slope):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
-@pytest.mark.parametrize(("up", "taps"), [(2, 12), (2, 7), (2, 14), (2, 15), (4, 24), (4, 28)])
-@pytest.mark.parametrize("fd", [(12,), (14,), (12, 12), (5, 14), (3, 2)], ids=str)
-def test_fused_kernels(compare, dtype, up, taps, fd):
+@pytest.mark.parametrize(
+    ("up", "taps"), [(2, 12), (2, 7), (2, 14), (2, 15), (2, 16), (4, 24), (4, 28), (4, 32)]
+)
+@pytest.mark.parametrize(
+    ("down", "fd"),
+    [(2, fd) for fd in [(12,), (14,), (16,), (12, 12), (5, 14), (3, 2)]]
+    + [(4, (24,)), (4, (9,)), (4, (32,))],
+    ids=str,
+)
+def test_fused_kernels(compare, dtype, up, taps, down, fd):
     """Every phase and alignment, over one tile and over several, up to the longest filters."""
     sizes = [(18, 21), (38, 38), (171, 70), (23, 133), (40, 164), (41, 163)]
     for before, size in zip([-6, -1, 0, 9, 11, 10], sizes, strict=True):
         x, b = coarse(2, 3, *size, device="cuda").to(dtype), coarse(3, device="cuda").to(dtype)
         filters = {"fu": coarse(taps, device="cuda") / up, "fd": torch.randn(fd, device="cuda")}
-        padding = before, 8, before + 1, 7
-        compare(x, b, **filters, up=up, down=2, padding=padding, flip_filter=before > 0)
+        padding = before, 4 * down**2 - 8, before + 1, 4 * down**2 - 9
+        compare(x, b, **filters, up=up, down=down, padding=padding, flip_filter=before > 0)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+def test_any_filters_and_factors(compare, dtype):
+    draw = random.Random(0)
+
+    def shape(most):
+        return draw.choice(
+            [None, [draw.randint(2, most)], [draw.randint(1, 7), draw.randint(1, 7)]]
+        )
+
+    for _ in range(40):
+        size = draw.randint(45, 150), draw.randint(45, 150)
+        x, b = coarse(2, 3, *size, device="cuda").to(dtype), coarse(3, device="cuda").to(dtype)
+        fu, fd = shape(20), shape(20)
+        filters = {"fu": fu and coarse(*fu, device="cuda") / 4, "fd": fd and torch.randn(fd).cuda()}
+        factors = {"up": draw.randint(1, 4), "down": draw.randint(1, 4)}
+        compare(x, b, **filters, **factors, padding=[draw.randint(-2, 9) for _ in range(4)])
+
+
+@pytest.mark.parametrize("side", [1, 2, 30])
+@pytest.mark.parametrize(("up", "taps"), [(2, 12), (2, 16), (4, 24), (4, 32)])
+def test_the_bias_ends_at_the_border_in_half_precision(device, side, up, taps):
+    """The filter has taps that float16 rounds, so a border of minus the bias would not cancel."""
+    x, b = (
+        torch.rand(1, 2, side, side, device=device).half(),
+        torch.tensor([9.0, 50], device=device),
+    )
+    f = hck.setup_filter(torch.hann_window(taps + 2, False)[1:-1], device)
+    settings = {"fu": f, "fd": f[:: up // 2], "up": up, "down": 2, "padding": 2 * taps}
+    y = hck.filtered_lrelu(x, b=b.half(), **settings)
+    exact = hck.filtered_lrelu(x.double(), b=b.double(), **settings)
+    assert (exact == 0).any() and not y[exact == 0].any()
+    torch.testing.assert_close(y.double(), exact, rtol=5e-3, atol=1e-6)
 
 
 @pytest.mark.gpu

@@ -105,6 +105,26 @@ def test_tiled_kernels(compare, dtype, taps, up):
         assert y.is_contiguous(memory_format=torch.channels_last)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+def test_long_filters_over_many_tiles(compare, dtype):
+    draw = random.Random(1)
+    for _ in range(40):
+        up, down = ([draw.choice([1, 1, 2, 3, 4]) for _ in "xy"] for _ in range(2))
+        long, short = draw.randint(5, 40), draw.randint(2, 17)
+        f = torch.randn(draw.choice([[long], [1, long], [long, 1], [short, 19 - short]])).cuda()
+        size = draw.choice([1, 3, 8, 51]), draw.randint(42, 130), draw.randint(42, 130)
+        x = torch.randn(2, *size, device="cuda", dtype=dtype)
+        x = x.to(memory_format=draw.choice([torch.contiguous_format, torch.channels_last]))
+        compare(x, f, up, down, [draw.randint(-1, 20) for _ in range(4)], draw.random() < 0.5)
+
+
+@pytest.mark.parametrize(("taps", "up"), [([300], 1), ([3, 2], 40)])
+def test_filters_and_factors_that_no_tile_holds(device, compare, taps, up):
+    x, f = torch.randn(1, 2, 5, 6, device=device), torch.randn(taps, device=device)
+    compare(x, f, (up, 1), (1, 2), [150] * 4)
+
+
 @pytest.mark.parametrize("corner", [0, 1e-30, 1, 1.001])
 def test_matrices_near_an_outer_product(device, compare, corner):
     f = torch.outer(*torch.tensor([[1.0, 3, 3, 1], [1, -2, 0, 1]], device=device))
@@ -133,7 +153,10 @@ def test_empty(device, shape):
     y = hck.upfirdn2d(x, torch.ones(8, device=device), padding=10)
     assert y.shape == (*shape[:2], shape[2] + 13, 18)
     assert not y.any()
-    assert torch.autograd.grad(y.sum(), x)[0].shape == shape
+    grad = torch.ones_like(y, requires_grad=True)
+    (grad_x,) = torch.autograd.grad(y, x, grad, create_graph=True)
+    assert grad_x.shape == shape
+    assert torch.equal(torch.autograd.grad(grad_x.sum(), grad)[0], torch.zeros_like(y))
 
 
 def test_second_order(device):
