@@ -2,6 +2,7 @@
 // It begins with the block's BiasTable; each warp's staging area follows.
 #pragma once
 
+#include "softmax.cuh"
 #include "tile.cuh"
 
 namespace kernels::attention::tiled {
@@ -9,25 +10,30 @@ namespace kernels::attention::tiled {
 extern __shared__ __align__(16) float shared[];
 
 // One head's bias in fp32. Masked pairs read up to a row and two tiles beyond either end.
+// Without tables, all pairs read the same few zeros.
 struct BiasTable {
   float* entries;
 
   __host__ __device__ static int margin(const Problem& problem) {
-    return problem.x.offsets() + 2 * kTile;
+    return (problem.has_tables ? problem.x.offsets() : 0) + 2 * kTile;
+  }
+  __host__ __device__ static int size(const Problem& problem) {
+    return problem.has_tables ? problem.bias_entries() : 0;
   }
   __host__ __device__ static int floats(const Problem& problem) {
-    return ceil_div(problem.bias_entries() + 2 * margin(problem), 4) * 4;
+    return ceil_div(size(problem) + 2 * margin(problem), 4) * 4;
   }
 
   // The whole block must call it.
   template <typename T>
   __device__ BiasTable(const Problem& problem, const T* bias, int head, float factor) {
     float* table = shared + margin(problem);
-    const int size = problem.bias_entries();
+    const int count = size(problem);
 #pragma unroll 2
-    for (int i = threadIdx.x; i < size; i += blockDim.x) {
-      table[i] = bias ? widen(bias[int64_t{head} * size + i]) * factor : 0;
+    for (int i = threadIdx.x; i < count; i += blockDim.x) {
+      table[i] = bias ? widen(bias[int64_t{head} * count + i]) * factor : 0;
     }
+    if (count == 0 && threadIdx.x < 2 * kTile) (table - kTile)[threadIdx.x] = 0;
     __syncthreads();
     entries = table;
   }
@@ -83,10 +89,10 @@ struct BiasGradient {
   }
 
   // The whole block must call it.
-  __device__ void write(const Problem& problem, const Block& block, float* parts) const {
+  __device__ void write(const Problem& problem, const Block& block, float* part) const {
     __syncthreads();
     const int size = problem.bias_entries();
-    float* part = parts + (int64_t{block.part} * problem.heads + block.head) * size;
+    part += int64_t{block.head} * size;
     for (int i = threadIdx.x; i < size; i += blockDim.x) {
       float sum = 0;
 #pragma unroll 1

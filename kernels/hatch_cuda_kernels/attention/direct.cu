@@ -87,7 +87,7 @@ bool mix_queries(const Mix<T>& args, cudaStream_t stream) {
   const int64_t threads = problem.batch * problem.heads * pairs * vectors;
   if (threads == 0 || threads > INT_MAX) return false;
   const Split split = {vectors, pairs, problem.heads, unsigned(threads)};
-  kernel<<<ceil_div(threads, kThreads), kThreads, 0, stream>>>(args, split);
+  kernel<<<problem.grid(ceil_div(threads, kThreads)), kThreads, 0, stream>>>(args, split);
   return true;
 }
 

@@ -9,9 +9,7 @@
 // fp16 only: there, the other types do the same products with shuffles.
 #pragma once
 
-#include <kernels/common.cuh>
-
-#define UNROLL _Pragma("unroll")
+#include <kernels/ptx.cuh>
 
 namespace kernels::attention {
 
@@ -26,20 +24,6 @@ __device__ __forceinline__ int lane_partner(int i) { return threadIdx.x % 4 * 2 
 __device__ __forceinline__ int warp_index() {
   return __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);  // known to be uniform this way
 }
-
-// Logits are kept in base 2.
-constexpr float kLog2E = 1.4426950408889634f;
-
-__device__ __forceinline__ float power_of_two(float x) {
-  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
-  return x;
-}
-
-// What the softmax's gradient needs to know of a query.
-struct alignas(8) Statistics {
-  float log_sum;  // in base 2
-  float mean;     // of the weights' gradients under the weights, which is <out, grad_out>
-};
 
 // [half][partner]
 using Pairs = float[2][4];
@@ -78,6 +62,27 @@ __device__ __forceinline__ float channel(const uint32_t (&words)[2 * sizeof(T)],
   return widen(items[i % (4 / sizeof(T))]);
 }
 
+// The products of two words' 16-bit elements, summed.
+template <typename T>
+__device__ __forceinline__ float pair_dot(uint32_t a, uint32_t b) {
+  return widen(from_bits<T>(a)) * widen(from_bits<T>(b)) +
+         widen(from_bits<T>(a >> 16)) * widen(from_bits<T>(b >> 16));
+}
+
+// Transposes the 4 x 4 words of a token's four lanes. So a lane's 8 adjacent channels become two of
+// every 8, as tensor cores have them, and back.
+__device__ __forceinline__ void exchange_among_four(uint32_t (&words)[4]) {
+  UNROLL for (int bit = 1; bit < 4; bit *= 2) {
+    UNROLL for (int low = 0; low < 4; ++low) {
+      if (low & bit) continue;
+      uint32_t &a = words[low], &b = words[low + bit];
+      const bool upper = threadIdx.x & bit;
+      const uint32_t other = __shfl_xor_sync(kFullWarp, upper ? a : b, bit);
+      a = upper ? other : a, b = upper ? b : other;
+    }
+  }
+}
+
 // The accumulators of one 16 x 8 product: two columns for each half.
 struct Accumulators {
   float &a0, &a1, &b0, &b1;
@@ -99,42 +104,32 @@ __device__ __forceinline__ void shuffled_mma(Accumulators c, const float (&a)[4]
   }
 }
 
-#define ATTENTION_MMA(shape_and_types, c, a, first, second)                  \
-  asm("mma.sync.aligned." shape_and_types                                    \
-      ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-      : "+f"(c.a0), "+f"(c.a1), "+f"(c.b0), "+f"(c.b1)                       \
-      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(first), "r"(second))
-
 // What a tensor core loses by reading only the first 19 bits of an fp32.
 __device__ __forceinline__ uint32_t tf32_remainder(uint32_t word) {
   return __float_as_uint(__uint_as_float(word) - __uint_as_float(word & 0xffffe000u));
 }
 
-// c += a b. Each lane brings two words of depth for each half (a: upper, lower, upper, lower), and
-// the matching two for column g.
-template <typename T>
-__device__ __forceinline__ void mma(Accumulators c, const uint32_t (&a)[4], uint32_t b0,
-                                    uint32_t b1) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (std::is_same_v<T, __half>) {
-    ATTENTION_MMA("m16n8k16.row.col.f32.f16.f16", c, a, b0, b1);
-  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-    ATTENTION_MMA("m16n8k16.row.col.f32.bf16.bf16", c, a, b0, b1);
-  } else {
-    uint32_t rest[4];
-    UNROLL for (int i = 0; i < 4; ++i) rest[i] = tf32_remainder(a[i]);
-    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, rest, b0, b1);
-    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, a, tf32_remainder(b0), tf32_remainder(b1));
-    ATTENTION_MMA("m16n8k8.row.col.f32.tf32.tf32", c, a, b0, b1);
-  }
+constexpr bool kAllTypesHaveTensorCores = true;
 #else
-  if constexpr (std::is_same_v<T, __half>) {
-    UNROLL for (int i = 0; i < 2; ++i) {
-      asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
-          "{%0, %1, %2, %3};"
-          : "+f"(c.a0), "+f"(c.a1), "+f"(c.b0), "+f"(c.b1)
-          : "r"(a[2 * i]), "r"(a[2 * i + 1]), "r"(i ? b1 : b0));
+constexpr bool kAllTypesHaveTensorCores = false;
+#endif
+
+// c += a b, with the operands of `mma`.
+template <typename T>
+__device__ __forceinline__ void multiply(Accumulators c, const uint32_t (&a)[4], uint32_t b0,
+                                         uint32_t b1) {
+  if constexpr (kAllTypesHaveTensorCores || std::is_same_v<T, __half>) {
+    const uint4 left = {a[0], a[1], a[2], a[3]};
+    float4 sums = {c.a0, c.a1, c.b0, c.b1};
+    if constexpr (std::is_same_v<T, float>) {
+      uint32_t rest[4];
+      UNROLL for (int i = 0; i < 4; ++i) rest[i] = tf32_remainder(a[i]);
+      sums = mma<T>({rest[0], rest[1], rest[2], rest[3]}, {b0, b1}, sums);
+      sums = mma<T>(left, {tf32_remainder(b0), tf32_remainder(b1)}, sums);
     }
+    sums = mma<T>(left, {b0, b1}, sums);
+    c.a0 = sums.x, c.a1 = sums.y, c.b0 = sums.z, c.b1 = sums.w;
   } else {
     UNROLL for (int i = 0; i < 4 / int{sizeof(T)}; ++i) {
       const auto item = [i](uint32_t word) {
@@ -143,10 +138,7 @@ __device__ __forceinline__ void mma(Accumulators c, const uint32_t (&a)[4], uint
       shuffled_mma(c, {item(a[0]), item(a[1]), item(a[2]), item(a[3])}, item(b0), item(b1));
     }
   }
-#endif
 }
-
-#undef ATTENTION_MMA
 
 // pairs[own, partner] = <own, partner>
 template <typename T, int Groups>
@@ -158,17 +150,61 @@ __device__ __forceinline__ void dot(Pairs& pairs, const Tokens<T, Groups>& own,
     UNROLL for (int k = 0; k < own.kWords; k += 2) {
       UNROLL for (int n = 0; n < 2; ++n) {
         const auto& b = partners.words[group][n];
-        mma<T>({pairs[0][2 * n], pairs[0][2 * n + 1], pairs[1][2 * n], pairs[1][2 * n + 1]},
-               {a[0][k], a[1][k], a[0][k + 1], a[1][k + 1]}, b[k], b[k + 1]);
+        multiply<T>({pairs[0][2 * n], pairs[0][2 * n + 1], pairs[1][2 * n], pairs[1][2 * n + 1]},
+                    {a[0][k], a[1][k], a[0][k + 1], a[1][k + 1]}, b[k], b[k + 1]);
       }
     }
   }
 }
 
-// Transposes the warp's 8 x 8 matrix of 16-bit elements.
-__device__ __forceinline__ uint32_t transpose(uint32_t word) {
-  asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(word));
-  return word;
+// 16 tokens that stay in memory, since they may have more channels than the registers hold.
+template <typename T>
+struct Pointers {
+  const T* halves[2];
+  int dim;
+
+  // Channels beyond `dim` are zero.
+  template <int Groups = 1>
+  __device__ Tokens<T, Groups> groups(int first) const {
+    Tokens<T, Groups> tokens = {};
+    UNROLL for (int n = 0; n < 2 * Groups; ++n) {
+      const int channel = first + n / 2 * kGroup + lane_channel();
+      if (channel < dim) load_words(tokens.words[n / 2][n % 2], halves[n % 2] + channel);
+    }
+    return tokens;
+  }
+};
+
+template <typename T>
+__device__ __forceinline__ void dot(Pairs& pairs, const Pointers<T>& own,
+                                    const Pointers<T>& partners) {
+  UNROLL for (int i = 0; i < 4; ++i) pairs[0][i] = pairs[1][i] = 0;
+  constexpr int kAtOnce = 4 / sizeof(T);  // groups
+#pragma unroll 1
+  for (int first = 0; first < own.dim; first += kAtOnce * kGroup) {
+    Pairs part;  // summed apart, since tensor cores truncate as they add
+    dot(part, own.template groups<kAtOnce>(first), partners.template groups<kAtOnce>(first));
+    UNROLL for (int i = 0; i < 8; ++i) pairs[i / 4][i % 4] += part[i / 4][i % 4];
+  }
+}
+
+// A lane's share of the dot product of one of its tokens with the same of `b`.
+template <typename T, int Groups>
+__device__ __forceinline__ float own_dot(const Tokens<T, Groups>& a, const Tokens<T, Groups>& b,
+                                         int half) {
+  float sum = 0;
+  UNROLL for (int i = 0; i < 8 * Groups; ++i) {
+    sum += channel<T>(a.words[i / 8][half], i % 8) * channel<T>(b.words[i / 8][half], i % 8);
+  }
+  return sum;
+}
+
+template <typename T>
+__device__ __forceinline__ float own_dot(const Pointers<T>& a, const Pointers<T>& b, int half) {
+  float sum = 0;
+  for (int first = 0; first < a.dim; first += kGroup)
+    sum += own_dot(a.groups(first), b.groups(first), half);
+  return sum;
 }
 
 // Arranges tokens for accumulate().
@@ -189,7 +225,8 @@ __device__ __forceinline__ void accumulate(Sums<Groups>& sums, const uint32_t (&
     auto& c = sums[group];
     const auto& b = partners.words[group];
     UNROLL for (int n = 0; n < 4; ++n) {
-      mma<T>({c[0][2 * n], c[0][2 * n + 1], c[1][2 * n], c[1][2 * n + 1]}, a, b[0][n], b[1][n]);
+      multiply<T>({c[0][2 * n], c[0][2 * n + 1], c[1][2 * n], c[1][2 * n + 1]}, a, b[0][n],
+                  b[1][n]);
     }
   }
 }
@@ -228,7 +265,7 @@ __device__ __forceinline__ void accumulate(Sums<Groups>& sums, const Pairs& weig
       UNROLL for (int k = 0; k < 4; k += 2) {
         uint32_t a[4];
         UNROLL for (int i = 0; i < 4; ++i) a[i] = __float_as_uint(weights[i % 2][k + i / 2]);
-        mma<float>({c[0], c[1], c[2], c[3]}, a, b[k][n], b[k + 1][n]);
+        multiply<float>({c[0], c[1], c[2], c[3]}, a, b[k][n], b[k + 1][n]);
       }
       UNROLL for (int i = 0; i < 4; ++i) sums[group][i / 2][n + i % 2 * 4] += c[i];
     }

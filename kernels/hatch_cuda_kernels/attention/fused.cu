@@ -1,5 +1,5 @@
 // Fused attention: out = softmax(scale * q k + bias) v over each query's window, and its gradients.
-// Tensors:  fp16, bf16 or fp32; head size a multiple of 8 up to 128; tokens aligned to 16 bytes.
+// Tensors:  fp16, bf16 or fp32; head size a multiple of 8; tokens aligned to 16 bytes.
 // Mapping:  see tile.cuh. The weights live in registers, one row of keys at a time. The backward
 //           pass computes them again from each query's log-sum-exp: once from the queries' side and
 //           once from the keys', so that every result has one writer.
@@ -15,24 +15,22 @@
 namespace kernels::attention::tiled {
 namespace {
 
-// How far a logit may exceed the shift before the sums are rescaled. 2^8 is safe in fp16.
-constexpr float kHeadroom = 8;
-
-template <typename T, int Groups>
+template <typename T, int Groups, bool Wide>
 __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
     forward_kernel(Forward<T> args, Schedule schedule) {
   constexpr bool kAhead = kLoadsAhead<T, Groups>;
   const Problem& problem = args.problem;
-  const Block block(problem, schedule);
+  const Block block(problem, schedule, Wide);
+  const Slice<Wide> slice(problem, block);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
-    const auto queries = tile.load<Groups>(args.query, problem.dim);
+    const auto queries = tile.factor<Groups, Wide>(args.query, problem.dim);
     Sums<Groups> out = {};
     float shift[2] = {-FLT_MAX, -FLT_MAX}, total[2] = {};
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Side::kQuery> strip(problem, tile, x);
-      Reader<T, Groups> keys(args.key, problem.dim, strip);
-      SummandReader<T, Groups> values(args.value, problem.dim, strip);
+      FactorReader<T, Groups, Wide> keys(args.key, problem.dim, strip);
+      SummandReader<T, Groups> values(slice.of(args.value), slice.dim, strip);
       if (kAhead) keys.load(), values.load();
 #pragma unroll 1
       do {
@@ -46,14 +44,9 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
           const auto& row = weights[half];
           top[half] = fmaxf(fmaxf(row[0], row[1]), fmaxf(row[2], row[3]));
         }
-        if (__any_sync(kFullWarp, fmaxf(top[0] - shift[0], top[1] - shift[1]) > kHeadroom)) {
-          UNROLL for (int half = 0; half < 2; ++half) {
-            const float raised = fmaxf(shift[half], warp_max<4>(top[half]));
-            const float factor = power_of_two(shift[half] - raised);
-            shift[half] = raised, total[half] *= factor;
-            UNROLL for (int i = 0; i < 8 * Groups; ++i) out[i / 8][half][i % 8] *= factor;
-          }
-        }
+        raise_shifts(top, shift, total, [&](int half, float factor) {
+          UNROLL for (int i = 0; i < 8 * Groups; ++i) out[i / 8][half][i % 8] *= factor;
+        });
         UNROLL for (int half = 0; half < 2; ++half) {
           UNROLL for (int i = 0; i < 4; ++i) {
             total[half] += weights[half][i] = power_of_two(weights[half][i] - shift[half]);
@@ -66,48 +59,36 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
     }
     float inverse[2];
     UNROLL for (int half = 0; half < 2; ++half) {
-      const float sum = warp_sum<4>(total[half]);
-      inverse[half] = __fdividef(1, sum);
-      if (tile.inside[half] && lane_channel() == 0) {
-        args.log_sum[problem.index(tile.tokens[half])] =
-            (shift[half] + __log2f(sum)) * (1 / kLog2E);
-      }
+      inverse[half] = finish_softmax(args, tile.tokens[half], tile.inside[half] && block.slice == 0,
+                                     shift[half], total[half]);
     }
-    tile.store(args.out, problem.dim, out, inverse);
+    tile.store(slice.of(args.out), slice.dim, out, inverse);
   });
 }
 
-template <typename T, int Groups>
+template <typename T, int Groups, bool Wide>
 __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, schedule);
-  const BiasGradient grad_bias(problem, args.grad_bias.parts);
+  const Block block(problem, schedule, Wide);
+  const Slice<Wide> slice(problem, block);
+  const bool sums_bias = args.grad_bias.parts && block.slice == 0;
+  const BiasGradient grad_bias(problem, sums_bias);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
-    const auto queries = tile.load<Groups>(args.query, problem.dim);
-    const auto grads = tile.load<Groups>(args.grad_out, problem.dim);
-    const auto outs = tile.load<Groups>(args.out, problem.dim);
+    const auto queries = tile.factor<Groups, Wide>(args.query, problem.dim);
+    const auto grads = tile.factor<Groups, Wide>(args.grad_out, problem.dim);
+    const auto outs = tile.factor<Groups, Wide>(args.out, problem.dim);
     Statistics own[2];
     UNROLL for (int half = 0; half < 2; ++half) {
-      own[half].log_sum = __ldg(args.log_sum + problem.index(tile.tokens[half])) * kLog2E;
-    }
-    UNROLL for (int half = 0; half < 2; ++half) {
-      float sum = 0;
-      UNROLL for (int i = 0; i < 8 * Groups; ++i) {
-        sum += channel<T>(outs.words[i / 8][half], i % 8) *
-               channel<T>(grads.words[i / 8][half], i % 8);
-      }
-      own[half].mean = warp_sum<4>(sum);
-      if (tile.inside[half] && lane_channel() == 0) {
-        reinterpret_cast<Statistics*>(args.scratch)[problem.index(tile.tokens[half])] = own[half];
-      }
+      own[half] = share_statistics(args, tile.tokens[half], tile.inside[half] && block.slice == 0,
+                                   own_dot(outs, grads, half));
     }
     __syncwarp();
     Sums<Groups> grad_query = {};
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Side::kQuery> strip(problem, tile, x);
-      DoubleReader<T, Groups> keys(args.key, problem.dim, strip);
-      Reader<T, Groups> values(args.value, problem.dim, strip);
+      DoubleReader<T, Groups, Wide> keys(args.key, problem.dim, slice, strip);
+      FactorReader<T, Groups, Wide> values(args.value, problem.dim, strip);
 #pragma unroll 1
       do {
         keys.load(), values.load();
@@ -123,33 +104,34 @@ __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Sch
           }
         }
         accumulate(grad_query, grad_logits, key);
-        if (args.grad_bias.parts) grad_bias.add(grad_logits, strip);
+        if (sums_bias) grad_bias.add(grad_logits, strip);
       } while (strip.advance());
     }
-    tile.store(args.grad_query, problem.dim, grad_query, {args.scale, args.scale});
+    tile.store(slice.of(args.grad_query), slice.dim, grad_query, {args.scale, args.scale});
   });
-  if (args.grad_bias.parts) grad_bias.write(problem, block, args.grad_bias.parts);
+  if (sums_bias) grad_bias.write(problem, block, args.grad_bias.part(block.part));
 }
 
-template <typename T, int Groups>
+template <typename T, int Groups, bool Wide>
 __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 4, 0))
     keys_kernel(Backward<T> args, Schedule schedule) {
   constexpr bool kAhead = kLoadsAhead<T, Groups>;
   args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, schedule);
-  const int64_t image = problem.y.length * problem.x.length;
-  const View<const float2> scratch = {reinterpret_cast<const float2*>(args.scratch),
-                                      problem.heads * image, image, problem.x.length, 1};
+  const Block block(problem, schedule, Wide);
+  const Slice<Wide> slice(problem, block);
+  const auto scratch = problem.view(reinterpret_cast<const float2*>(args.scratch),
+                                    int64_t{problem.heads} * problem.whole_size, problem.whole_size,
+                                    problem.whole_width, 1);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kKey>(problem, schedule, block, [&](const Tile<Side::kKey>& tile) {
-    const auto keys = tile.load<Groups>(args.key, problem.dim);
-    const auto values = tile.load<Groups>(args.value, problem.dim);
+    const auto keys = tile.factor<Groups, Wide>(args.key, problem.dim);
+    const auto values = tile.factor<Groups, Wide>(args.value, problem.dim);
     Sums<Groups> grad_key = {}, grad_value = {};
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Side::kKey> strip(problem, tile, x);
-      DoubleReader<T, Groups> queries(args.query, problem.dim, strip);
-      DoubleReader<T, Groups> grads(args.grad_out, problem.dim, strip);
+      DoubleReader<T, Groups, Wide> queries(args.query, problem.dim, slice, strip);
+      DoubleReader<T, Groups, Wide> grads(args.grad_out, problem.dim, slice, strip);
       Cursor<float2> statistics[4];
       UNROLL for (int i = 0; i < 4; ++i) statistics[i].at = scratch[strip.partner(lane_partner(i))];
       Statistics partners[4];
@@ -181,8 +163,8 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 4, 0))
         accumulate(grad_key, grad_logits, query);
       } while (strip.advance());
     }
-    tile.store(args.grad_key, problem.dim, grad_key, {args.scale, args.scale});
-    tile.store(args.grad_value, problem.dim, grad_value, {1, 1});
+    tile.store(slice.of(args.grad_key), slice.dim, grad_key, {args.scale, args.scale});
+    tile.store(slice.of(args.grad_value), slice.dim, grad_value, {1, 1});
   });
 }
 
@@ -190,22 +172,22 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 4, 0))
 
 template <typename T>
 void forward(const Forward<T>& args, const Schedule& schedule, cudaStream_t stream) {
-  dispatch_groups(args.problem.dim, [&](auto groups) {
-    launch(forward_kernel<T, groups.value>, args, schedule, stream);
+  dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
+    launch(forward_kernel<T, groups.value, wide.value>, args, schedule, stream);
   });
 }
 
 template <typename T>
 void backward_queries(const Backward<T>& args, const Schedule& schedule, cudaStream_t stream) {
-  dispatch_groups(args.problem.dim, [&](auto groups) {
-    launch(queries_kernel<T, groups.value>, args, schedule, stream);
+  dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
+    launch(queries_kernel<T, groups.value, wide.value>, args, schedule, stream);
   });
 }
 
 template <typename T>
 void backward_keys(const Backward<T>& args, const Schedule& schedule, cudaStream_t stream) {
-  dispatch_groups(args.problem.dim, [&](auto groups) {
-    launch(keys_kernel<T, groups.value>, args, schedule, stream);
+  dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
+    launch(keys_kernel<T, groups.value, wide.value>, args, schedule, stream);
   });
 }
 

@@ -1,5 +1,5 @@
-// Every operator without tensor cores, for what those kernels cannot take: fp64, other head sizes,
-// and windows whose bias does not fit in shared memory.
+// Every operator without tensor cores, for what those kernels cannot take: fp64, and
+// windows whose bias does not fit in shared memory.
 // Mapping:  a warp owns a token and visits its partners one by one; lanes share the channels.
 // Numerics: computed in fp32 (fp64 for fp64) and rounded once. Results repeat exactly.
 // Speed:    bound by the shuffles that end each dot product.
@@ -170,11 +170,14 @@ __global__ void bias_kernel(Args args) {
   const Axis &y = problem.y, &x = problem.x;
   const int64_t size = int64_t{problem.heads} * problem.bias_entries();
   const int64_t step = int64_t{gridDim.x} * kWarps;
-  for (int64_t i = blockIdx.x * kWarps + threadIdx.x / kWarpSize; i < size; i += step) {
+  const int parts = args.grad_bias.each;
+  for (int64_t task = blockIdx.x * kWarps + threadIdx.x / kWarpSize; task < size * parts;
+       task += step) {
+    const int64_t i = task % size, part = task / size;
     const int head = i / problem.bias_entries(), entry = i % problem.bias_entries();
     const int down = entry / x.offsets() - y.window + 1, right = entry % x.offsets() - x.window + 1;
     std::remove_pointer_t<decltype(args.grad_bias.parts)> sum = 0;
-    for (int64_t row = blockIdx.y; row < problem.batch * y.length; row += gridDim.y) {
+    for (int64_t row = part; row < problem.batch * y.length; row += parts) {
       Token query = {row / y.length, head, int(row % y.length), 0};
       if (!y.partners<Side::kQuery>(query.y).holds(query.y + down)) continue;
       decltype(sum) row_sum = 0;
@@ -185,7 +188,7 @@ __global__ void bias_kernel(Args args) {
       }
       sum += row_sum;
     }
-    if (lane_index() == 0) args.grad_bias.parts[blockIdx.y * size + i] = sum;
+    if (lane_index() == 0) args.grad_bias.part(part)[i] = sum;
   }
 }
 
@@ -193,15 +196,15 @@ unsigned blocks_for(int64_t warps) { return std::min<int64_t>(ceil_div(warps, kW
 
 template <typename Args>
 void launch(void (*kernel)(Args), const Args& args, cudaStream_t stream) {
-  kernel<<<blocks_for(args.problem.tokens()), kWarps * kWarpSize, 0, stream>>>(args);
+  kernel<<<args.problem.grid(blocks_for(args.problem.tokens())), kWarps * kWarpSize, 0, stream>>>(
+      args);
 }
 
 template <typename Args>
 void launch_bias(const Args& args, cudaStream_t stream) {
   const Problem& problem = args.problem;
   if (!args.grad_bias.parts) return;
-  const dim3 blocks(blocks_for(int64_t{problem.heads} * problem.bias_entries()),
-                    bias_parts(problem));
+  const dim3 blocks = problem.grid(blocks_for(args.grad_bias.size * args.grad_bias.each));
   bias_kernel<<<blocks, kWarps * kWarpSize, 0, stream>>>(args);
 }
 

@@ -7,16 +7,6 @@
 
 namespace kernels::attention {
 
-inline int device_attribute(cudaDeviceAttr name) {
-  int device = 0, value = 0;
-  cudaGetDevice(&device);
-  cudaDeviceGetAttribute(&value, name, device);
-  return value;
-}
-
-// The most that a block can have on the current device.
-inline int max_shared_bytes() { return device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin); }
-
 // In which order blocks take the tokens. Passes alternate, to begin with what is still in L2.
 enum class Order { kRising, kFalling };
 
@@ -24,22 +14,10 @@ __device__ __forceinline__ unsigned block_index(Order order) {
   return order == Order::kRising ? blockIdx.x : gridDim.x - 1 - blockIdx.x;
 }
 
-// Divides numbers below 2^31 without the two dozen instructions of a division.
-struct Divisor {
-  unsigned value, multiplier, shift;
-
-  Divisor(unsigned value = 1) : value(value), shift(0) {
-    while (uint64_t{1} << shift < value) ++shift;
-    multiplier = (((uint64_t{1} << shift) - value) << 32) / value + 1;
-  }
-  __device__ unsigned quotient(unsigned n) const { return (__umulhi(n, multiplier) + n) >> shift; }
-  __device__ unsigned remainder(unsigned n) const { return n - quotient(n) * value; }
-};
-
 // On tensor cores, for fp16, bf16 and fp32. Tokens must start at multiples of 16 bytes.
 namespace tiled {
 
-constexpr int kMaxDim = 128;
+constexpr int kMaxDim = 128;  // of one block's sums
 constexpr int kMaxWarps = 4;
 
 // A block takes consecutive tiles of one head. They run down a strip of the image, so that most
@@ -51,11 +29,15 @@ struct Schedule {
   int tiles_per_block, blocks_per_head;
   int warps;
   int shared_bytes;
+  bool stages_scores;
   Order order;
 };
 
 // What each warp keeps in shared memory.
 enum class Staging { kNothing, kScores, kBiasGradient };
+
+// Whether kBiasGradient leaves room for enough warps. If not, that is left to `by_offsets`.
+bool sums_bias_gradient(const Problem& problem);
 
 // Nothing if these kernels cannot do the problem on the current device.
 std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Staging staging,
@@ -75,6 +57,35 @@ template <typename T>
 void backward_keys(const Backward<T>& args, const Schedule& schedule, cudaStream_t stream);
 
 }  // namespace tiled
+
+// The gradient of the bias alone, for the problems of `tiled`.
+namespace by_offsets {
+
+int bias_parts(const Problem& problem);
+
+// For a Backward whose scratch is written, or a Mix.
+template <typename Args>
+void sum_bias_gradient(const Args& args, cudaStream_t stream);
+
+}  // namespace by_offsets
+
+// The fused operator without a bias on Hopper, for fp16 and bf16 and a positive scale.
+namespace blocked {
+
+// Whether these kernels can do the problem, and are faster than `tiled`.
+inline bool suits(const Problem& problem) {
+  const int dim = problem.dim;
+  if (dim == 0 || dim % 8 || dim > 128 || problem.tokens() > INT32_MAX) return false;
+  if (problem.y.length == 1) return problem.x.window >= (dim <= 32 ? 99 : dim <= 64 ? 49 : 33);
+  return problem.x.window >= (dim <= 32 ? 15 : dim <= 64 ? 9 : 5);
+}
+
+template <typename T>
+void forward(const Forward<T>& args, cudaStream_t stream);
+template <typename T>
+void backward(const Backward<T>& args, cudaStream_t stream);
+
+}  // namespace blocked
 
 // The queries' side of the fused operator, faster than `tiled`, for fp16 and bf16 at one shape.
 namespace staged {
@@ -125,4 +136,22 @@ template <typename T>
 void backward(const Backward<T>& args, cudaStream_t stream);
 
 }  // namespace general
+
+// Tokens with adjacent channels, on up to four axes.
+template <typename T>
+struct StridedTokens {
+  const T* data;
+  int channels;
+  Divisor sizes[4];
+  int64_t strides[4];
+};
+
+// These write contiguous tokens. The padded ones must fill fewer than 2^31 vectors.
+template <typename T>
+void pad_channels(const StridedTokens<T>& from, T* to, int padded, int64_t tokens,
+                  cudaStream_t stream);
+template <typename T>
+void crop_channels(const T* from, int padded, T* to, int channels, int64_t tokens,
+                   cudaStream_t stream);
+
 }  // namespace kernels::attention

@@ -1,11 +1,10 @@
-// The declared operators: checks, allocation, and the choice among the kernels.
-#include <hatch_cuda/ops.h>
+// The declared operators: allocation, and the choice among the kernels. docs/map-attention.md has
+// an overview.
+#include <hatch_cuda/groups.h>
 
-#include <algorithm>
-#include <climits>
-#include <cmath>
+#include <utility>
 
-#include "launch.cuh"
+#include "layout.cuh"
 
 using namespace hatch_cuda;
 using namespace kernels;
@@ -14,200 +13,131 @@ using tiled::Staging;
 
 namespace {
 
-// These keep positions, bias entries and the steps between tokens within 32 bits.
-constexpr int64_t kMaxImage = 1 << 30;
-constexpr int64_t kMaxBiasEntries = 1 << 30;
-
-// The problem that a [batch, heads, *image, channels] tensor poses, or with `heads_last`, a
-// [batch, *image, heads, channels] one. Operators make their other tensors to match.
-class Layout {
- public:
-  Layout(const Tensor& x, const char* name, int64_t window, bool heads_last = false)
-      : like_(x), rank_(x.dim() - 3), heads_last_(heads_last) {
-    HATCH_CUDA_CHECK(
-        rank_ == 1 || rank_ == 2, name,
-        " must have 4 dimensions (for a sequence) or 5 (for an image), but its shape is ",
-        describe(x.sizes()));
-    HATCH_CUDA_CHECK(window > 0 && window % 2, "the kernel size must be odd and positive, not ",
-                     window);
-    const int64_t height = rank_ == 2 ? x.size(x_axis() - 1) : 1, width = x.size(x_axis());
-    HATCH_CUDA_CHECK(width >= window && (rank_ == 1 || height >= window), name, " has shape ",
-                     describe(x.sizes()), ", with an axis shorter than the kernel size ", window,
-                     "; pad it, as the modules do");
-    HATCH_CUDA_CHECK(
-        height * width <= kMaxImage && x.size(head_axis()) <= kMaxImage &&
-            x.size(-1) <= kMaxImage && std::pow(2 * window, rank_) <= kMaxBiasEntries,
-        name, " has shape ", describe(x.sizes()), " and the kernel size is ", window,
-        ", but tokens per image, heads, channels and bias entries are limited to 2^30");
-    problem = {x.size(0),
-               int(x.size(head_axis())),
-               {int(height), rank_ == 2 ? int(window) : 1},
-               {int(width), int(window)},
-               int(x.size(-1))};
-  }
-
+// One pass over a problem, and the fastest kernels that can do it. All are absent for `general`.
+struct Pass {
   Problem problem;
+  std::optional<tiled::Schedule> schedule;
+  std::optional<staged::Plan> plan;
+  bool sums_by_offsets = false;
 
-  std::vector<int64_t> weights_shape() const {
-    auto shape = like_.sizes().vec();
-    shape.back() = problem.slots();
-    return shape;
-  }
-  std::vector<int64_t> bias_shape() const {
-    std::vector<int64_t> shape(1 + rank_, problem.x.offsets());
-    shape[0] = problem.heads;
-    return shape;
-  }
-  std::vector<int64_t> statistics_shape() const {
-    if (rank_ == 1) return {problem.batch, problem.heads, problem.x.length};
-    return {problem.batch, problem.heads, problem.y.length, problem.x.length};
+  Pass(Problem problem, int element_bytes, bool has_bias, Staging staging, Order order)
+      : problem(problem) {
+    sums_by_offsets = staging == Staging::kBiasGradient && !tiled::sums_bias_gradient(problem);
+    if (sums_by_offsets) staging = Staging::kNothing;
+    this->problem.has_tables = has_bias || staging == Staging::kBiasGradient;
+    schedule = tiled::schedule(this->problem, element_bytes, staging, order);
   }
 
-  // The next three check an argument, and copy it if the kernels cannot read it where it lies.
-  Tensor tokens(const Tensor& x, const char* name) const {
-    check(x, name, like_.sizes());
-    // Other head sizes go to the general kernels, which need no alignment.
-    return readable(x, problem.dim % 8 ? 1 : 16);
-  }
-  Tensor weights(const Tensor& x, const char* name) const {
-    check(x, name, weights_shape());
-    return readable(x, 1);
-  }
-  std::optional<Tensor> bias(const std::optional<Tensor>& x) const {
-    if (!x) return {};
-    check(*x, "rpb", bias_shape());
-    return as_contiguous(*x);
-  }
-
-  Tensor new_tokens() const { return empty(like_, like_.sizes()); }
-
-  template <typename T>
-  View<T> view(const Tensor& x) const {
-    HATCH_CUDA_CHECK(has_narrow_strides(x), "a row of a tensor of shape ", describe(x.sizes()),
-                     " spans more than 2^31 elements; split the heads among several calls");
-    return {data<T>(x), x.stride(0), x.stride(head_axis()),
-            rank_ == 2 ? int(x.stride(x_axis() - 1)) : 0, int(x.stride(x_axis()))};
-  }
-
- private:
-  int head_axis() const { return heads_last_ ? rank_ + 1 : 1; }
-  int x_axis() const { return heads_last_ ? rank_ : rank_ + 1; }
-
-  void check(const Tensor& x, const char* name, Sizes shape) const {
-    check_shape(x, name, shape);
-    check_dtype(x, name, like_.scalar_type());
-  }
-
-  bool has_narrow_strides(const Tensor& x) const {
-    return x.stride(x_axis()) <= INT_MAX && (rank_ == 1 || x.stride(x_axis() - 1) <= INT_MAX);
-  }
-
-  Tensor readable(const Tensor& x, int alignment) const {
-    const Sizes strides = x.strides();
-    const int64_t element_bytes = x.element_size();
-    const auto aligned = [&](int64_t stride) { return stride * element_bytes % alignment == 0; };
-    if (strides.back() == 1 && has_narrow_strides(x) && is_aligned(x.const_data_ptr(), alignment) &&
-        std::all_of(strides.begin(), strides.end() - 1, aligned)) {
-      return x;
-    }
-    Tensor copy = empty(x, x.sizes());
-    return torch::stable::copy_(copy, x);
-  }
-
-  const Tensor& like_;
-  int rank_;
-  bool heads_last_;
-};
-
-// One pass over a problem, with the fastest kernels that can do it.
-template <typename T>
-class Pass {
- public:
-  Pass(const Problem& problem, Staging staging, Order order) : problem_(problem) {
-    if (problem.tokens() > 0) schedule_ = tiled::schedule(problem, sizeof(T), staging, order);
-  }
-
-  // The queries' side of the fused operator, which has staged kernels too.
-  static Pass fused(const Problem& problem, Staging staging, Order order) {
-    Pass pass(problem, staging, order);
-    if (sizeof(T) == 2 && pass.schedule_) {
-      pass.plan_ = staged::plan(problem, staging == Staging::kBiasGradient, order);
+  // The queries' side of the fused operator has staged kernels too.
+  static Pass fused(const Problem& problem, int element_bytes, bool has_bias, Staging staging,
+                    Order order) {
+    Pass pass(problem, element_bytes, has_bias, staging, order);
+    if (element_bytes == 2 && pass.schedule) {
+      pass.plan = staged::plan(problem, staging == Staging::kBiasGradient, order);
     }
     return pass;
   }
 
+  // For each phase.
   int bias_parts() const {
-    if (plan_) return plan_->parts;
-    return schedule_ ? schedule_->blocks_per_head : general::bias_parts(problem_);
+    if (!schedule) return general::bias_parts(problem);
+    if (plan) return plan->parts;
+    return sums_by_offsets ? by_offsets::bias_parts(problem) : schedule->blocks_per_head;
   }
 
   // `fast` must be generic, since its kernels do not exist for every dtype. It gets a schedule, or
   // from a fused pass perhaps a plan.
-  template <bool Fused = false, typename Args, typename Fast, typename General>
-  void run(const Args& args, Fast fast, General otherwise) const {
+  template <bool Fused = false, template <typename> class Args, typename T, typename Fast,
+            typename General>
+  void run(const Args<T>& args, Fast fast, General otherwise) const {
     if constexpr (Fused && sizeof(T) == 2) {
-      if (plan_) return fast(args, *plan_);
+      if (plan) return fast(args, *plan);
     }
     if constexpr (sizeof(T) <= 4) {
-      if (schedule_) return fast(args, *schedule_);
+      if (schedule) return fast(args, *schedule);
     }
-    if (problem_.tokens() > 0) otherwise(args);
+    otherwise(args);
   }
 
- private:
-  Problem problem_;
-  std::optional<tiled::Schedule> schedule_;
-  std::optional<staged::Plan> plan_;
+  // Runs the queries' side, which also writes the parts of the bias gradient.
+  template <typename Args, typename Launch>
+  void with_bias_gradient(Args args, cudaStream_t stream, Launch launch) const {
+    if (!sums_by_offsets) return launch(args);
+    const auto grad_bias = std::exchange(args.grad_bias, {});
+    launch(args);
+    args.grad_bias = grad_bias;
+    by_offsets::sum_bias_gradient(args, stream);
+  }
 };
-
-template <typename T>
-void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
-            const std::optional<Tensor>& bias, const Tensor& out, Order order) {
-  const cudaStream_t stream = current_stream(out);
-  Pass<T>(layout.problem, Staging::kScores, order)
-      .run(
-          Scores<T>{layout.problem, layout.view<const T>(queries), layout.view<const T>(keys),
-                    data<const T>(bias), data<T>(out)},
-          [&](auto& args, auto& schedule) { tiled::scores(args, schedule, stream); },
-          [&](auto& args) { general::scores(args, stream); });
-}
 
 Staging staging_for(const Tensor& grad_bias) {
   return grad_bias.numel() ? Staging::kBiasGradient : Staging::kNothing;
 }
 
-// Calls `body` with room for the parts of `grad_bias` that `pass` writes. It is empty if unwanted.
-template <typename T, typename Body>
-void with_bias_parts(const Pass<T>& pass, const Tensor& grad_bias, Body body) {
+// Calls `body(pass, parts)` for the pass that `make` gives for each problem. `parts` is its room for
+// `grad_bias`, which is empty if unwanted.
+template <typename T, typename Make, typename Body>
+void for_each_pass(const Layout& layout, const Tensor& grad_bias, Make make, Body body) {
   const int64_t size = grad_bias.numel();
-  if (size == 0) return body(BiasParts<T>{});
-  const int count = pass.bias_parts();
+  std::vector<Pass> passes;
+  int64_t count = 0;
+  for (const Problem& problem : layout.problems()) {
+    passes.push_back(make(problem));
+    if (size) count += passes.back().bias_parts() * problem.phases();
+  }
+  if (size == 0) {
+    for (const Pass& pass : passes) body(pass, BiasParts<T>{});
+    return;
+  }
   if (count == 0) {  // an empty batch, for which no kernel runs
     check_cuda(cudaMemsetAsync(data<T>(grad_bias), 0, size * sizeof(T), current_stream(grad_bias)));
   }
-  const Tensor parts = empty(grad_bias, {count, size}, dtype_of<Acc<T>>());
-  body(BiasParts<T>{data<Acc<T>>(parts), count, size, data<T>(grad_bias)});
+  const Tensor room = empty(grad_bias, {count, size}, dtype_of<Acc<T>>());
+  BiasParts<T> parts = {data<Acc<T>>(room), count, size};
+  for (const Pass& pass : passes) {
+    parts.each = pass.bias_parts();
+    if (&pass == &passes.back()) parts.total = data<T>(grad_bias);
+    body(pass, parts);
+    parts.first += parts.each * pass.problem.phases();
+  }
+}
+
+template <typename T>
+void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
+            const std::optional<Tensor>& bias, const Tensor& out, Order order) {
+  const cudaStream_t stream = current_stream(out);
+  for (const Problem& problem : layout.problems()) {
+    const Pass pass(problem, sizeof(T), bias.has_value(), Staging::kScores, order);
+    pass.run(
+        Scores<T>{pass.problem, layout.view<const T>(queries, problem),
+                  layout.view<const T>(keys, problem), data<const T>(bias), data<T>(out)},
+        [&](auto& args, auto& schedule) { tiled::scores(args, schedule, stream); },
+        [&](auto& args) { general::scores(args, stream); });
+  }
+}
+
+Pass plain_pass(const Problem& problem, int element_bytes, bool has_bias = false) {
+  return Pass(problem, element_bytes, has_bias, Staging::kNothing, Order::kRising);
 }
 
 template <typename T>
 void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
-         const Tensor& out, const Pass<T>& pass, const BiasParts<T>& grad_bias) {
+         const Tensor& out, const Pass& pass, const BiasParts<T>& grad_bias = {}) {
   const cudaStream_t stream = current_stream(out);
-  const Mix<T> sum = {layout.problem, layout.view<const T>(weights), layout.view<const T>(source),
-                      layout.view<T>(out), grad_bias};
+  const Problem& problem = pass.problem;
+  const Mix<T> sum = {problem, layout.view<const T>(weights, problem),
+                      layout.view<const T>(source, problem), layout.view<T>(out, problem),
+                      grad_bias};
   if constexpr (sizeof(T) == 2) {
     if (own == Side::kQuery && !grad_bias.size && direct::mix_queries(sum, stream)) return;
   }
   pass.run(
-      sum, [&](auto& args, auto& schedule) { tiled::mix(args, own, schedule, stream); },
+      sum,
+      [&](auto& args, auto& schedule) {
+        pass.with_bias_gradient(args, stream,
+                                [&](auto& a) { tiled::mix(a, own, schedule, stream); });
+      },
       [&](auto& args) { general::mix(args, own, stream); });
-}
-
-template <typename T>
-void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& source,
-         const Tensor& out, const BiasParts<T>& grad_bias = {}) {
-  const Pass<T> pass(layout.problem, Staging::kNothing, Order::kRising);
-  mix(layout, own, weights, source, out, pass, grad_bias);
 }
 
 // The checked inputs of the fused operators.
@@ -223,15 +153,30 @@ struct Inputs {
         bias(layout.bias(rpb)) {}
 
   template <typename T>
-  Attention<T> views(const Layout& layout, double scale) const {
-    return {layout.problem,
-            layout.view<const T>(query),
-            layout.view<const T>(key),
-            layout.view<const T>(value),
+  Attention<T> views(const Layout& layout, const Problem& problem, double scale) const {
+    return {problem,
+            layout.view<const T>(query, problem),
+            layout.view<const T>(key, problem),
+            layout.view<const T>(value, problem),
             data<const T>(bias),
             Acc<T>(scale)};
   }
 };
+
+// False, with nothing launched, if the blocked kernels cannot do the problem, or would be slower.
+template <template <typename> class Args, typename T>
+bool run_blocked([[maybe_unused]] const Args<T>& args, [[maybe_unused]] cudaStream_t stream) {
+#ifdef HATCH_CUDA_GROUP_HOPPER
+  if constexpr (sizeof(T) == 2) {
+    if (args.bias || !(args.scale > 0) || !blocked::suits(args.problem)) return false;
+    if (!groups::hopper::runs_here()) return false;
+    if constexpr (std::is_same_v<Args<T>, Forward<T>>) blocked::forward(args, stream);
+    else blocked::backward(args, stream);
+    return true;
+  }
+#endif
+  return false;
+}
 
 ScalarType statistics_dtype(const Tensor& x) {
   return x.scalar_type() == ScalarType::Double ? ScalarType::Double : ScalarType::Float;
@@ -244,8 +189,8 @@ Tensor new_bias_gradient(const Layout& layout, const Tensor& like, bool wanted) 
 }  // namespace
 
 Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tensor>& rpb,
-               int64_t kernel_size) {
-  const Layout layout(query, "query", kernel_size);
+               int64_t kernel_size, const Dilation& dilation) {
+  const Layout layout(query, "query", kernel_size, dilation);
   const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
   const auto bias = layout.bias(rpb);
   Tensor out = empty(query, layout.weights_shape());
@@ -257,99 +202,124 @@ Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tenso
 
 std::tuple<Tensor, Tensor, Tensor> ops::qk_backward(const Tensor& grad, const Tensor& query,
                                                     const Tensor& key, int64_t kernel_size,
-                                                    bool bias_gradient) {
-  const Layout layout(query, "query", kernel_size);
+                                                    bool bias_gradient, const Dilation& dilation) {
+  const Layout layout(query, "query", kernel_size, dilation);
   const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
   const Tensor weights = layout.weights(grad, "grad");
   Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
   Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    const Pass<T> pass(layout.problem, staging_for(grad_bias), Order::kFalling);
-    with_bias_parts(pass, grad_bias, [&](const BiasParts<T>& parts) {
+    const auto make = [&](const Problem& problem) {
+      return Pass(problem, sizeof(T), false, staging_for(grad_bias), Order::kFalling);
+    };
+    for_each_pass<T>(layout, grad_bias, make, [&](const Pass& pass, const BiasParts<T>& parts) {
       mix(layout, Side::kQuery, weights, keys, grad_query, pass, parts);
-      mix(layout, Side::kKey, weights, queries, grad_key, parts);
+      mix(layout, Side::kKey, weights, queries, grad_key, plain_pass(pass.problem, sizeof(T)),
+          parts);
     });
   });
-  return {grad_query, grad_key, grad_bias};
+  return {layout.result(grad_query), layout.result(grad_key), grad_bias};
 }
 
-Tensor ops::av(const Tensor& attn, const Tensor& value, int64_t kernel_size) {
-  const Layout layout(value, "value", kernel_size);
+Tensor ops::av(const Tensor& attn, const Tensor& value, int64_t kernel_size,
+               const Dilation& dilation) {
+  const Layout layout(value, "value", kernel_size, dilation);
   const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
   Tensor out = layout.new_tokens();
   dispatch_floating(value, [&](auto tag) {
-    mix<typename decltype(tag)::type>(layout, Side::kQuery, weights, values, out);
+    using T = typename decltype(tag)::type;
+    for (const Problem& problem : layout.problems()) {
+      mix<T>(layout, Side::kQuery, weights, values, out, plain_pass(problem, sizeof(T)));
+    }
   });
-  return out;
+  return layout.result(out);
 }
 
 std::tuple<Tensor, Tensor> ops::av_backward(const Tensor& grad, const Tensor& attn,
-                                            const Tensor& value, int64_t kernel_size) {
-  const Layout layout(value, "value", kernel_size);
+                                            const Tensor& value, int64_t kernel_size,
+                                            const Dilation& dilation) {
+  const Layout layout(value, "value", kernel_size, dilation);
   const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
   const Tensor grads = layout.tokens(grad, "grad");
   Tensor grad_attn = empty(value, layout.weights_shape()), grad_value = layout.new_tokens();
   dispatch_floating(value, [&](auto tag) {
     using T = typename decltype(tag)::type;
     scores<T>(layout, grads, values, std::nullopt, grad_attn, Order::kFalling);
-    mix<T>(layout, Side::kKey, weights, grads, grad_value);
+    for (const Problem& problem : layout.problems()) {
+      mix<T>(layout, Side::kKey, weights, grads, grad_value, plain_pass(problem, sizeof(T)));
+    }
   });
-  return {grad_attn, grad_value};
+  return {grad_attn, layout.result(grad_value)};
 }
 
 std::tuple<Tensor, Tensor> ops::fused(const Tensor& query, const Tensor& key, const Tensor& value,
                                       const std::optional<Tensor>& rpb, int64_t kernel_size,
-                                      double scale, bool heads_last) {
-  const Layout layout(query, "query", kernel_size, heads_last);
+                                      double scale, bool heads_last, const Dilation& dilation) {
+  const Layout layout(query, "query", kernel_size, dilation, heads_last);
   const Inputs inputs(layout, query, key, value, rpb);
   Tensor out = layout.new_tokens();
   Tensor log_sum = empty(query, layout.statistics_shape(), statistics_dtype(query));
   const cudaStream_t stream = current_stream(query);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    Pass<T>::fused(layout.problem, Staging::kNothing, Order::kRising)
-        .template run<true>(
-            Forward<T>{inputs.views<T>(layout, scale), layout.view<T>(out), data<Acc<T>>(log_sum)},
-            [&](auto& args, auto& plan) { forward(args, plan, stream); },
-            [&](auto& args) { general::forward(args, stream); });
+    for (const Problem& problem : layout.problems()) {
+      const Pass pass =
+          Pass::fused(problem, sizeof(T), rpb.has_value(), Staging::kNothing, Order::kRising);
+      const Forward<T> all = {inputs.views<T>(layout, pass.problem, scale),
+                              layout.view<T>(out, problem), data<Acc<T>>(log_sum)};
+      if (run_blocked(all, stream)) continue;
+      pass.run<true>(
+          all, [&](auto& args, auto& plan) { forward(args, plan, stream); },
+          [&](auto& args) { general::forward(args, stream); });
+    }
   });
-  return {out, log_sum};
+  return {layout.result(out), log_sum};
 }
 
 std::tuple<Tensor, Tensor, Tensor, Tensor> ops::fused_backward(
     const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
     const std::optional<Tensor>& rpb, const Tensor& out, const Tensor& log_sum, int64_t kernel_size,
-    double scale, bool heads_last, bool bias_gradient) {
-  const Layout layout(query, "query", kernel_size, heads_last);
-  const Problem& problem = layout.problem;
+    double scale, bool heads_last, bool bias_gradient, const Dilation& dilation) {
+  const Layout layout(query, "query", kernel_size, dilation, heads_last);
   const Inputs inputs(layout, query, key, value, rpb);
   const Tensor outs = layout.tokens(out, "out"), grads = layout.tokens(grad, "grad");
   check_shape(log_sum, "log_sum", layout.statistics_shape());
   check_dtype(log_sum, "log_sum", statistics_dtype(query));
-  const Tensor log_sums = as_contiguous(log_sum), scratch = empty(log_sum, {problem.tokens(), 2});
+  const Tensor log_sums = as_contiguous(log_sum), scratch = empty(log_sum, {layout.tokens(), 2});
   Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
   Tensor grad_value = layout.new_tokens();
   Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
   const cudaStream_t stream = current_stream(query);
   dispatch_floating(query, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    const auto pass = Pass<T>::fused(problem, staging_for(grad_bias), Order::kFalling);
-    with_bias_parts(pass, grad_bias, [&](const BiasParts<T>& parts) {
-      pass.template run<true>(
-          Backward<T>{inputs.views<T>(layout, scale), layout.view<const T>(outs),
-                      layout.view<const T>(grads), data<const Acc<T>>(log_sums),
-                      layout.view<T>(grad_query), layout.view<T>(grad_key),
-                      layout.view<T>(grad_value), data<Acc<T>>(scratch), parts},
+    const auto make = [&](const Problem& problem) {
+      return Pass::fused(problem, sizeof(T), rpb.has_value(), staging_for(grad_bias),
+                         Order::kFalling);
+    };
+    for_each_pass<T>(layout, grad_bias, make, [&](const Pass& pass, const BiasParts<T>& parts) {
+      const Problem& problem = pass.problem;
+      const Backward<T> all = {inputs.views<T>(layout, problem, scale),
+                               layout.view<const T>(outs, problem),
+                               layout.view<const T>(grads, problem),
+                               data<const Acc<T>>(log_sums),
+                               layout.view<T>(grad_query, problem),
+                               layout.view<T>(grad_key, problem),
+                               layout.view<T>(grad_value, problem),
+                               data<Acc<T>>(scratch),
+                               parts};
+      if (!bias_gradient && run_blocked(all, stream)) return;
+      pass.run<true>(
+          all,
           [&](auto& args, auto& plan) {
-            backward_queries(args, plan, stream);
+            pass.with_bias_gradient(args, stream,
+                                    [&](auto& a) { backward_queries(a, plan, stream); });
             // It needs less shared memory than the queries' side, so it has a schedule too.
-            const auto keys =
-                tiled::schedule(problem, sizeof(T), Staging::kNothing, Order::kRising);
-            tiled::backward_keys(args, *keys, stream);
+            tiled::backward_keys(args, *plain_pass(problem, sizeof(T), problem.has_tables).schedule,
+                                 stream);
           },
           [&](auto& args) { general::backward(args, stream); });
     });
   });
-  return {grad_query, grad_key, grad_value, grad_bias};
+  return {layout.result(grad_query), layout.result(grad_key), layout.result(grad_value), grad_bias};
 }

@@ -5,8 +5,8 @@
 // copied into shared memory while the previous image is computed.
 #pragma once
 
-#include "fragments.cuh"
 #include "launch.cuh"
+#include "softmax.cuh"
 
 namespace kernels::attention::staged {
 
@@ -28,20 +28,9 @@ __device__ __forceinline__ int piece_at(int column, int piece) {
   return column * kTokenBytes + (piece ^ (column / 2 % 4)) * 16;
 }
 
-// Of 16 bytes.
-__device__ __forceinline__ void begin_copy(int to, const void* from) {
-#if __CUDA_ARCH__ >= 800
-  const unsigned address = __cvta_generic_to_shared(shared + to);
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(address), "l"(from) : "memory");
-#else
-  *reinterpret_cast<uint4*>(shared + to) = __ldg(static_cast<const uint4*>(from));
-#endif
-}
-
 __device__ __forceinline__ void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
+  close_batch_of_copies();
+  await_copies<0>();
   __syncthreads();
 }
 
@@ -81,9 +70,7 @@ struct Patch {
   __device__ unsigned image(int step) const { return first_image + step * direction; }
   // Each call hides the column anew, or every tensor's addresses would be kept in registers.
   __device__ Token token(int step, int half) const {
-    int column = x;
-    asm volatile("" : "+r"(column));
-    return {image(step), head, y[half], column};
+    return {image(step), head, y[half], unmerged(x)};
   }
 
   // Where a row of keys lies in shared memory.
@@ -102,9 +89,9 @@ struct Patch {
       UNROLL for (int i = 0; i < 2; ++i) {
         const View<const T>& view = i ? args.value : args.key;
         const int at = to + i * kValuesAt;
-        if (column < columns.end) begin_copy(at, from[i]);
+        if (column < columns.end) start_copy<16>(shared + at, from[i]);
         if (column + 8 < columns.end) {
-          begin_copy(at + 8 * kTokenBytes, from[i] + wide_product(8, view.x));
+          start_copy<16>(shared + at + 8 * kTokenBytes, from[i] + wide_product(8, view.x));
         }
         from[i] += wide_product(warps, view.y);
       }
@@ -139,15 +126,7 @@ struct Patch {
       UNROLL for (int i = 0; i < 4; ++i) {
         words[i] = pack<T>(values[2 * i] * factors[half], values[2 * i + 1] * factors[half]);
       }
-      UNROLL for (int bit = 1; bit < 4; bit *= 2) {
-        UNROLL for (int low = 0; low < 4; ++low) {
-          if (low & bit) continue;
-          uint32_t &a = words[low], &b = words[low + bit];
-          const bool upper = threadIdx.x & bit;
-          const uint32_t other = __shfl_xor_sync(kFullWarp, upper ? a : b, bit);
-          a = upper ? other : a, b = upper ? b : other;
-        }
-      }
+      exchange_among_four(words);
       T* to = view[token(step, half)] + lane_channel();
       if (inside[half]) {
         __stwb(reinterpret_cast<uint4*>(to), uint4{words[0], words[1], words[2], words[3]});
@@ -184,12 +163,8 @@ struct Rows {
     Tokens<T, 1> tokens;
     auto& words = tokens.words[0];
     UNROLL for (int i = 0; i < 4; i += 2) {
-      const unsigned address = __cvta_generic_to_shared(shared + (summand_at ^ i * 16) + row);
-      asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(words[0][i]), "=r"(words[1][i]), "=r"(words[0][i + 1]),
-                     "=r"(words[1][i + 1])
-                   : "r"(address)
-                   : "memory");
+      const uint4 m = load_matrices<true>(shared + (summand_at ^ i * 16) + row);
+      words[0][i] = m.x, words[1][i] = m.y, words[0][i + 1] = m.z, words[1][i + 1] = m.w;
     }
     return tokens;
   }

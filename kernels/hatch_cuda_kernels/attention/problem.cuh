@@ -1,8 +1,11 @@
 // The geometry of neighbourhood attention, and the arguments of its kernels. One dimension is the
 // case of an image with one row and a window one row high.
+//
+// With dilation, the tokens that share their position modulo it are a phase, which is an image of
+// its own. Kernels see only that image, and the grid's y and z choose it.
 #pragma once
 
-#include <kernels/common.cuh>
+#include <kernels/ptx.cuh>
 
 namespace kernels::attention {
 
@@ -40,47 +43,12 @@ struct Axis {
   }
 };
 
-// Hides where a value came from. Otherwise the compiler computes addresses anew at every use.
-template <typename T>
-__device__ __forceinline__ T* opaque(T* pointer) {
-  asm("" : "+l"(pointer));
-  return pointer;
-}
-
-__device__ __forceinline__ int opaque(int value) {
-  asm("" : "+r"(value));
-  return value;
-}
-
 // a * b for a, b >= 0, in one instruction.
 __device__ __forceinline__ int64_t wide_product(unsigned a, unsigned b) { return uint64_t{a} * b; }
 
 struct Token {
   int64_t batch;
   int head, y, x;
-};
-
-struct Problem {
-  int64_t batch;
-  int heads;
-  Axis y, x;
-  int dim;
-
-  __host__ __device__ int64_t tokens() const { return batch * heads * y.length * x.length; }
-  __host__ __device__ int slots() const { return y.window * x.window; }
-  __host__ __device__ int bias_entries() const { return y.offsets() * x.offsets(); }
-
-  // Where `token` stands in a contiguous [batch, heads, y, x].
-  __device__ int64_t index(const Token& token) const {
-    const uint64_t image = token.batch * unsigned(heads) + unsigned(token.head);
-    return image * unsigned(y.length * x.length) + unsigned(token.y * x.length + token.x);
-  }
-  __device__ int slot(const Token& query, const Token& key) const {
-    return (key.y - y.first_key(query.y)) * x.window + key.x - x.first_key(query.x);
-  }
-  __device__ int bias_entry(const Token& query, const Token& key) const {
-    return (key.y - query.y + y.window - 1) * x.offsets() + key.x - query.x + x.window - 1;
-  }
 };
 
 // A [batch, heads, y, x, channels] tensor whose channels are adjacent. Strides count elements; the
@@ -90,10 +58,57 @@ struct View {
   T* data;
   int64_t batch, head;
   int y, x;
+  int phase_y, phase_x;
 
   __device__ T* operator[](const Token& token) const {
-    T* image = opaque(data + (token.batch * batch + unsigned(token.head) * head));
+    T* phase = data + (wide_product(blockIdx.y, phase_y) + wide_product(blockIdx.z, phase_x));
+    T* image = opaque(phase + (token.batch * batch + unsigned(token.head) * head));
     return image + (wide_product(token.y, y) + wide_product(token.x, x));
+  }
+};
+
+// The phases along one axis that a launch takes.
+struct Phases {
+  int first, count, dilation;
+};
+
+struct Problem {
+  int64_t batch;
+  int heads;
+  Axis y, x;
+  int dim;
+  Phases phases_y, phases_x;
+  int whole_width, whole_size;  // of the image with all its phases
+  bool has_tables = false;      // for a bias or its gradient
+
+  int64_t phases() const { return int64_t{phases_y.count} * phases_x.count; }
+  dim3 grid(unsigned blocks) const { return dim3(blocks, phases_y.count, phases_x.count); }
+
+  // Takes the strides of the whole tensor.
+  template <typename T>
+  __host__ __device__ View<T> view(T* data, int64_t batch, int64_t head, int row,
+                                   int column) const {
+    data += int64_t{phases_y.first} * row + int64_t{phases_x.first} * column;
+    return {data, batch, head, row * phases_y.dilation, column * phases_x.dilation, row, column};
+  }
+
+  // Of one phase.
+  __host__ __device__ int64_t tokens() const { return batch * heads * y.length * x.length; }
+  __host__ __device__ int slots() const { return y.window * x.window; }
+  __host__ __device__ int bias_entries() const { return y.offsets() * x.offsets(); }
+
+  // Where `token` stands in a whole, contiguous [batch, heads, y, x].
+  __device__ int64_t index(const Token& token) const {
+    const uint64_t image = token.batch * unsigned(heads) + unsigned(token.head);
+    const unsigned row = token.y * phases_y.dilation + (phases_y.first + blockIdx.y);
+    const unsigned column = token.x * phases_x.dilation + (phases_x.first + blockIdx.z);
+    return image * unsigned(whole_size) + (row * whole_width + column);
+  }
+  __device__ int slot(const Token& query, const Token& key) const {
+    return (key.y - y.first_key(query.y)) * x.window + key.x - x.first_key(query.x);
+  }
+  __device__ int bias_entry(const Token& query, const Token& key) const {
+    return (key.y - query.y + y.window - 1) * x.offsets() + key.x - query.x + x.window - 1;
   }
 };
 
@@ -102,12 +117,19 @@ struct View {
 template <typename T>
 struct BiasParts {
   Acc<T>* parts;  // [count, size]
-  int count;
-  int64_t size;  // heads * bias entries
-  T* total;
+  int64_t count;
+  int64_t size;   // heads * bias entries
+  int64_t first;  // of this launch's parts
+  int each;       // parts of a phase
+  T* total;       // null until the last launch
+
+  __device__ Acc<T>* part(int index) const {
+    return parts + (first + wide_product(blockIdx.y * gridDim.z + blockIdx.z, each) + index) * size;
+  }
 
   // The whole grid must call it. A warp takes an entry.
   __device__ void sum() const {
+    if (!total || blockIdx.y || blockIdx.z) return;
     const unsigned warps = blockDim.x / kWarpSize;
     for (int64_t i = wide_product(blockIdx.x, warps) + threadIdx.x / kWarpSize; i < size;
          i += wide_product(gridDim.x, warps)) {

@@ -9,6 +9,8 @@ namespace {
 // Longer runs reuse more rows and spread a block's fixed costs, but leave a longer tail.
 constexpr int kMaxTilesPerWarp = 8;
 constexpr int kBlocksPerMultiprocessor = 24;
+// With more for each, too few warps would fit a multiprocessor.
+constexpr int kMaxScoresBytes = 24 * 1024, kMaxBiasGradientBytes = 48 * 1024;
 
 int64_t staging_bytes(const Problem& problem, int element_bytes, Staging staging) {
   switch (staging) {
@@ -20,13 +22,24 @@ int64_t staging_bytes(const Problem& problem, int element_bytes, Staging staging
 
 }  // namespace
 
+bool sums_bias_gradient(const Problem& problem) {
+  return problem.bias_entries() <= kMaxBiasGradientBytes &&
+         staging_bytes(problem, 0, Staging::kBiasGradient) <= kMaxBiasGradientBytes;
+}
+
 std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Staging staging,
                                  Order order) {
-  if (element_bytes > 4 || problem.dim == 0 || problem.dim > kMaxDim || problem.dim % 8) return {};
+  if (element_bytes > 4 || problem.dim == 0 || problem.dim % 8) return {};
   const int limit = max_shared_bytes();
-  if (problem.bias_entries() > limit) return {};  // before the sizes below can overflow
+  // Before the sizes below can overflow.
+  if (problem.has_tables && problem.bias_entries() > limit) return {};
 
   Schedule plan = {};
+  if (staging == Staging::kScores) {
+    plan.stages_scores = problem.phases_x.dilation == 1 &&
+                         staging_bytes(problem, element_bytes, staging) <= kMaxScoresBytes;
+    if (!plan.stages_scores) staging = Staging::kNothing;
+  }
   const auto shared_bytes = [&] {
     return int64_t{sizeof(float)} * BiasTable::floats(problem) +
            plan.warps * staging_bytes(problem, element_bytes, staging);
@@ -41,11 +54,12 @@ std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Stag
   plan.tiles_y = ceil_div(problem.y.length, plan.tile_height);
   plan.tiles_x = ceil_div(problem.x.length, plan.tile_width);
   const int64_t tiles = problem.batch * problem.heads * plan.tiles_y.value * plan.tiles_x.value;
-  if (tiles >= 1 << 30) return {};
+  if (tiles * slices(problem) >= 1 << 30) return {};
   plan.tiles_per_head = tiles / problem.heads;
-  const int blocks = device_attribute(cudaDevAttrMultiProcessorCount) * kBlocksPerMultiprocessor;
+  const int blocks = multiprocessors() * kBlocksPerMultiprocessor;
   plan.tiles_per_block =
-      plan.warps * std::clamp<int>(tiles / (blocks * plan.warps), 1, kMaxTilesPerWarp);
+      plan.warps *
+      std::clamp<int64_t>(tiles * problem.phases() / (blocks * plan.warps), 1, kMaxTilesPerWarp);
   plan.blocks_per_head = ceil_div(plan.tiles_per_head, plan.tiles_per_block);
   plan.order = order;
   return plan;

@@ -145,12 +145,8 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, 2)
     Sums<1> out = {};
     windows.accumulate(out, weights, at + kValuesAt);
     UNROLL for (int half = 0; half < 2; ++half) {
-      const float sum = warp_sum<4>(total[half]);
-      inverse[half] = __fdividef(1, sum);
-      if (patch.inside[half] && lane_channel() == 0) {
-        args.log_sum[args.problem.index(patch.token(step, half))] =
-            (top[half] + __log2f(sum)) * (1 / kLog2E);
-      }
+      inverse[half] =
+          finish_softmax(args, patch.token(step, half), patch.inside[half], top[half], total[half]);
     }
     patch.store(step, args.out, out, inverse);
   }
@@ -186,10 +182,10 @@ struct BiasGradient {
   }
 
   // The whole block must call it.
-  __device__ void write(const Problem& problem, float* parts) const {
+  __device__ void write(const Problem& problem, float* part) const {
     constexpr int kEntries = kOffsets * kOffsets;
     __syncthreads();
-    float* part = parts + (int64_t{patch.part} * problem.heads + patch.head) * kEntries;
+    part += int64_t{patch.head} * kEntries;
     for (int entry = threadIdx.x; entry < kEntries; entry += blockDim.x) {
       const auto* row = reinterpret_cast<const float*>(tables() + entry / kOffsets * kWarpSize);
       float sum = 0;
@@ -257,14 +253,15 @@ __global__ void __launch_bounds__(kMaxWarps* kWarpSize, 2)
       }
     }
   }
-  if (args.grad_bias.parts) grad_bias.write(problem, args.grad_bias.parts);
+  if (args.grad_bias.parts) grad_bias.write(problem, args.grad_bias.part(patch.part));
 }
 
 template <typename Args>
 void launch(void (*kernel)(Args, Plan), const Args& args, const Plan& plan, cudaStream_t stream) {
-  cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes());
+  allow_shared_bytes(kernel, plan.shared_bytes);
   const int blocks = plan.parts * args.problem.heads;
-  kernel<<<blocks, plan.warps * kWarpSize, plan.shared_bytes, stream>>>(args, plan);
+  kernel<<<args.problem.grid(blocks), plan.warps * kWarpSize, plan.shared_bytes, stream>>>(args,
+                                                                                           plan);
 }
 
 }  // namespace
@@ -288,13 +285,12 @@ std::optional<Plan> plan(const Problem& problem, bool bias_gradient, Order order
   // A block's start costs about as much as an image, and a last wave as much as a full one.
   const int room =
       device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / plan.shared_bytes;
-  const int wave = device_attribute(cudaDevAttrMultiProcessorCount) *
-                   std::min(room, kResidentWarps / plan.warps);
+  const int wave = multiprocessors() * std::min(room, kResidentWarps / plan.warps);
   const int64_t patches = int64_t{plan.across.value} * plan.down.value;
   int64_t least = INT64_MAX;
   for (int images = 1; images <= std::min<int64_t>(problem.batch, kMaxImages); ++images) {
     const int64_t parts = patches * ceil_div(problem.batch, images);
-    const int64_t cost = ceil_div(parts * problem.heads, wave) * (images + 1);
+    const int64_t cost = ceil_div(parts * problem.heads * problem.phases(), wave) * (images + 1);
     if (cost < least) least = cost, plan.images = images, plan.parts = parts;
   }
   return plan;

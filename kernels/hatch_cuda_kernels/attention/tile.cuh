@@ -20,13 +20,35 @@ constexpr int least_blocks(int groups, int narrow, int middle) {
   return sizeof(T) * groups == 2 ? narrow : sizeof(T) * groups == 4 ? middle : 1;
 }
 
+__host__ __device__ inline int slices(const Problem& problem) {
+  return ceil_div(problem.dim, kMaxDim);
+}
+
 struct Block {
   int head, part;
+  int slice = 0;
 
   // Heads vary fastest, since they often share cache lines.
-  __device__ Block(const Problem& problem, const Schedule& schedule) {
-    const unsigned index = block_index(schedule.order);
+  __device__ Block(const Problem& problem, const Schedule& schedule, bool wide) {
+    unsigned index = block_index(schedule.order);
+    if (wide) slice = index % slices(problem), index /= slices(problem);
     head = index % problem.heads, part = index / problem.heads;
+  }
+};
+
+// The channels whose sums a block computes. Tokens of more than kMaxDim channels are `Wide`: they
+// take several blocks, each of which computes the whole dot products.
+template <bool Wide>
+struct Slice {
+  int first, dim;
+
+  __device__ Slice(const Problem& problem, const Block& block)
+      : first(block.slice * kMaxDim), dim(Wide ? min(problem.dim - first, kMaxDim) : problem.dim) {}
+
+  template <typename T>
+  __device__ View<T> of(View<T> view) const {
+    view.data += first;
+    return view;
   }
 };
 
@@ -72,6 +94,13 @@ struct Tile {
       }
     }
     return own;
+  }
+
+  // The tile as a factor of dot().
+  template <int Groups, bool Wide, typename T>
+  __device__ auto factor(const View<const T>& view, int dim) const {
+    if constexpr (Wide) return Pointers<T>{{view[tokens[0]], view[tokens[1]]}, dim};
+    else return load<Groups>(view, dim);
   }
 
   template <int Groups, typename T>
@@ -125,12 +154,14 @@ struct Strip {
   int bias_bytes[2], bias_pitch;
 
   __device__ Strip(const Problem& problem, const Tile<Own>& tile, int x)
-      : tile(tile), x(x), y(tile.rows.begin), bias_pitch(kSign * 4 * problem.x.offsets()) {
+      : tile(tile), x(x), y(tile.rows.begin) {
+    const int unit = problem.has_tables ? sizeof(float) : 0;
+    bias_pitch = kSign * unit * problem.x.offsets();
     const Token first = {0, 0, y, x + lane_partner(0)};
     UNROLL for (int half = 0; half < 2; ++half) {
       const Token& own = tile.tokens[half];
-      bias_bytes[half] =
-          opaque(4 * (kSign > 0 ? problem.bias_entry(own, first) : problem.bias_entry(first, own)));
+      bias_bytes[half] = opaque(
+          unit * (kSign > 0 ? problem.bias_entry(own, first) : problem.bias_entry(first, own)));
       UNROLL for (int i = 0; i < 4; ++i) {
         column_bits |= tile.partner_columns[half].holds(x + lane_partner(i)) << (4 * half + i);
       }
@@ -240,51 +271,80 @@ struct TransposingReader {
   }
 };
 
+template <typename T>
+struct PointingReader {
+  Pointers<T> row;
+  Cursor<T> columns[2];
+  int pitch;
+
+  template <Side Own>
+  __device__ PointingReader(const View<const T>& view, int dim, const Strip<Own>& strip)
+      : pitch(view.y) {
+    row.dim = dim;
+    UNROLL for (int half = 0; half < 2; ++half) columns[half].at =
+        view[strip.partner(lane_token() + 8 * half)];
+  }
+
+  __device__ void load() {
+    UNROLL for (int half = 0; half < 2; ++half) row.halves[half] = columns[half].next(pitch);
+  }
+};
+
+// For dot().
+template <typename T, int Groups, bool Wide>
+using FactorReader = std::conditional_t<Wide, PointingReader<T>, Reader<T, Groups>>;
+
 // For accumulate(), through summand().
 template <typename T, int Groups>
 using SummandReader =
     std::conditional_t<sizeof(T) == 4, TransposingReader<Groups>, Reader<T, Groups>>;
 
-// For both products. 16-bit tokens are loaded only once.
+// For both products. These words pass through L1 twice, so the second load is not done ahead.
+template <typename T, int Groups, bool Wide, bool Once = sizeof(T) == 2 && !Wide>
+struct DoubleReader : FactorReader<T, Groups, Wide> {
+  SummandReader<T, Groups> summands;
+
+  template <Side Own>
+  __device__ DoubleReader(const View<const T>& view, int dim, Slice<Wide> slice,
+                          const Strip<Own>& strip)
+      : FactorReader<T, Groups, Wide>(view, dim, strip),
+        summands(slice.of(view), slice.dim, strip) {}
+
+  __device__ auto take_summand() {
+    summands.load();
+    return summand(summands.row);
+  }
+};
+
+// Narrow 16-bit tokens are loaded only once.
 template <typename T, int Groups>
-struct DoubleReader : Reader<T, Groups> {
-  using Reader<T, Groups>::Reader;
+struct DoubleReader<T, Groups, false, true> : Reader<T, Groups> {
+  template <Side Own>
+  __device__ DoubleReader(const View<const T>& view, int dim, Slice<false>, const Strip<Own>& strip)
+      : Reader<T, Groups>(view, dim, strip) {}
 
   // Call it before load().
   __device__ auto take_summand() const { return summand(this->row); }
 };
 
-template <int Groups>
-struct DoubleReader<float, Groups> : Reader<float, Groups> {
-  TransposingReader<Groups> summands;
-
-  template <Side Own>
-  __device__ DoubleReader(const View<const float>& view, int dim, const Strip<Own>& strip)
-      : Reader<float, Groups>(view, dim, strip), summands(view, dim, strip) {}
-
-  // These words have just passed through L1 for the other product, so they are not loaded ahead.
-  __device__ auto take_summand() {
-    summands.load();
-    return summands.row;
-  }
-};
-
-// Calls `body` with the least supported number of channel groups that holds `dim`.
+// Calls `body` with the least supported number of channel groups that holds `dim`, and with whether
+// none does.
 template <typename Body>
 void dispatch_groups(int dim, Body body) {
-  if (dim <= kGroup) body(std::integral_constant<int, 1>{});
-  else if (dim <= 2 * kGroup) body(std::integral_constant<int, 2>{});
-  else body(std::integral_constant<int, kMaxDim / kGroup>{});
+  constexpr std::integral_constant<int, kMaxDim / kGroup> kMost;
+  if (dim <= kGroup) body(std::integral_constant<int, 1>{}, std::false_type{});
+  else if (dim <= 2 * kGroup) body(std::integral_constant<int, 2>{}, std::false_type{});
+  else if (dim <= kMaxDim) body(kMost, std::false_type{});
+  else body(kMost, std::true_type{});
 }
 
 template <typename Args>
 void launch(void (*kernel)(Args, Schedule), const Args& args, const Schedule& schedule,
-            cudaStream_t stream) {
-  if (schedule.shared_bytes > 48 * 1024) {
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes());
-  }
-  const int blocks = schedule.blocks_per_head * args.problem.heads;
-  kernel<<<blocks, schedule.warps * kWarpSize, schedule.shared_bytes, stream>>>(args, schedule);
+            cudaStream_t stream, bool is_sliced = true) {
+  allow_shared_bytes(kernel, schedule.shared_bytes);
+  const dim3 grid = args.problem.grid(schedule.blocks_per_head * args.problem.heads *
+                                      (is_sliced ? slices(args.problem) : 1));
+  kernel<<<grid, schedule.warps * kWarpSize, schedule.shared_bytes, stream>>>(args, schedule);
 }
 
 }  // namespace kernels::attention::tiled

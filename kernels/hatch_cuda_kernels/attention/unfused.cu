@@ -1,7 +1,8 @@
 // The products of attention with stored weights: Scores and Mix of problem.cuh.
-// Tensors:  fp16, bf16 or fp32; head size a multiple of 8 up to 128; tokens aligned to 16 bytes.
+// Tensors:  fp16, bf16 or fp32; head size a multiple of 8; tokens aligned to 16 bytes.
 //           The weights need no alignment.
-// Mapping:  see tile.cuh. Scores gather in shared memory, so that they leave as whole sectors.
+// Mapping:  see tile.cuh. Scores gather in shared memory, so that they leave as whole sectors,
+//           unless the window is large or dilated.
 // Numerics: sums in fp32, rounded once. Results repeat exactly. In Mix, a non-finite source reaches
 //           all tokens of the tiles that read it, since masked pairs multiply it by zero.
 // Speed:    bound by L1, through which the weights pass one element to a lane.
@@ -10,19 +11,19 @@
 namespace kernels::attention::tiled {
 namespace {
 
-template <typename T, int Groups>
+template <typename T, int Groups, bool Wide, bool Staged>
 __global__ void __launch_bounds__(kThreads) scores_kernel(Scores<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, schedule);
+  const Block block(problem, schedule, false);
   const BiasTable bias(problem, args.bias, block.head, 1);
   const int slots = problem.slots();
   T* staged =
       reinterpret_cast<T*>(shared + BiasTable::floats(problem)) + warp_index() * kTile * slots;
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
-    const auto queries = tile.load<Groups>(args.queries, problem.dim);
+    const auto queries = tile.factor<Groups, Wide>(args.queries, problem.dim);
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Side::kQuery> strip(problem, tile, x);
-      Reader<T, Groups> keys(args.keys, problem.dim, strip);
+      FactorReader<T, Groups, Wide> keys(args.keys, problem.dim, strip);
 #pragma unroll 1
       do {
         keys.load();
@@ -31,21 +32,27 @@ __global__ void __launch_bounds__(kThreads) scores_kernel(Scores<T> args, Schedu
         bias.apply(scores, 1, strip);
         const Mask mask = strip.mask();
         UNROLL for (int half = 0; half < 2; ++half) {
-          T* first = staged + (8 * half + lane_token()) * slots +
-                     problem.slot(tile.tokens[half], {0, 0, strip.y, x + lane_partner(0)});
+          const int slot = problem.slot(tile.tokens[half], {0, 0, strip.y, x + lane_partner(0)});
           const auto rounded = narrow<T>(scores[half]);
-          UNROLL for (int i = 0; i < 4; ++i) {
-            if (mask(half, i)) first[partner_step(i)] = rounded[i];
-          }
+          const auto write = [&](T* first) {
+            UNROLL for (int i = 0; i < 4; ++i) {
+              if (mask(half, i)) first[slot + partner_step(i)] = rounded[i];
+            }
+          };
+          if constexpr (Staged) write(staged + (8 * half + lane_token()) * slots);
+          else write(args.out + problem.index(tile.tokens[half]) * slots);
         }
       } while (strip.advance());
     }
+    if constexpr (!Staged) return;
     __syncwarp();
     const int count = min(schedule.tile_width, problem.x.length - tile.origin.x) * slots;
     const int rows = min(schedule.tile_height, problem.y.length - tile.origin.y);
 #pragma unroll 1
     for (int row = 0; row < rows; ++row) {
-      T* to = args.out + (problem.index(tile.origin) + row * problem.x.length) * slots;
+      T* to = args.out +
+              (problem.index(tile.origin) + row * problem.phases_y.dilation * problem.whole_width) *
+                  slots;
 #pragma unroll 4
       for (int i = threadIdx.x % kWarpSize; i < count; i += kWarpSize) {
         to[i] = staged[row * 8 * slots + i];
@@ -113,14 +120,15 @@ struct WeightReader<T, Side::kKey> {
   }
 };
 
-template <typename T, int Groups, Side Own>
+template <typename T, int Groups, bool Wide, Side Own>
 __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 7, sizeof(T) == 2 ? 5 : 4))
     mix_kernel(Mix<T> args, Schedule schedule) {
   constexpr bool kAhead = Own == Side::kKey && kLoadsAhead<T, Groups>;
   if constexpr (Own == Side::kKey) args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, schedule);
-  const bool sums_weights = Own == Side::kQuery && args.grad_bias.parts;
+  const Block block(problem, schedule, Wide);
+  const Slice<Wide> slice(problem, block);
+  const bool sums_weights = Own == Side::kQuery && args.grad_bias.parts && block.slice == 0;
   const BiasGradient grad_bias(problem, sums_weights);
   for_each_tile<Own>(problem, schedule, block, [&](const Tile<Own>& tile) {
     __syncwarp();
@@ -128,7 +136,7 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 7, sizeof(T)
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Own> strip(problem, tile, x);
       WeightReader<T, Own> stored(args, strip);
-      SummandReader<T, Groups> sources(args.source, problem.dim, strip);
+      SummandReader<T, Groups> sources(slice.of(args.source), slice.dim, strip);
       if (kAhead) sources.load();
 #pragma unroll 1
       do {
@@ -143,25 +151,27 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 7, sizeof(T)
         }
       } while (strip.advance());
     }
-    tile.store(args.out, problem.dim, out, {1, 1});
+    tile.store(slice.of(args.out), slice.dim, out, {1, 1});
   });
-  if (sums_weights) grad_bias.write(problem, block, args.grad_bias.parts);
+  if (sums_weights) grad_bias.write(problem, block, args.grad_bias.part(block.part));
 }
 
 }  // namespace
 
 template <typename T>
 void scores(const Scores<T>& args, const Schedule& schedule, cudaStream_t stream) {
-  dispatch_groups(args.problem.dim, [&](auto groups) {
-    launch(scores_kernel<T, groups.value>, args, schedule, stream);
+  dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
+    launch(schedule.stages_scores ? scores_kernel<T, groups.value, wide.value, true>
+                                  : scores_kernel<T, groups.value, wide.value, false>,
+           args, schedule, stream, false);
   });
 }
 
 template <typename T>
 void mix(const Mix<T>& args, Side own, const Schedule& schedule, cudaStream_t stream) {
-  dispatch_groups(args.problem.dim, [&](auto groups) {
-    launch(own == Side::kQuery ? mix_kernel<T, groups.value, Side::kQuery>
-                               : mix_kernel<T, groups.value, Side::kKey>,
+  dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
+    launch(own == Side::kQuery ? mix_kernel<T, groups.value, wide.value, Side::kQuery>
+                               : mix_kernel<T, groups.value, wide.value, Side::kKey>,
            args, schedule, stream);
   });
 }

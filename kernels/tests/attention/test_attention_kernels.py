@@ -20,15 +20,20 @@ def leaves(shape, size, dtype):
     return [torch.randn(s, device="cuda", dtype=dtype) for s in shapes]
 
 
-def outcomes(operators, tensors, size, scale, grads):
+def outcomes(operators, tensors, size, scale, grads, dilation=None):
     """Return each operator's result and gradients, by name."""
     query, key, value, rpb, attn = (x.detach().requires_grad_() for x in tensors)
     calls = {
-        "qk": (lambda *x: operators.qk(*x, size), (query, key, rpb), grads[1]),
-        "av": (lambda *x: operators.av(*x, size), (attn, value), grads[0]),
+        "qk": (lambda *x: operators.qk(*x, size, dilation), (query, key, rpb), grads[1]),
+        "av": (lambda *x: operators.av(*x, size, dilation), (attn, value), grads[0]),
         "fused": (
-            lambda *x: operators.fused(*x, size, scale, False)[0],
+            lambda *x: operators.fused(*x, size, scale, False, dilation)[0],
             (query, key, value, rpb),
+            grads[0],
+        ),
+        "unbiased": (
+            lambda *x: operators.fused(*x, None, size, scale, False, dilation)[0],
+            (query, key, value),
             grads[0],
         ),
     }
@@ -42,12 +47,16 @@ def outcomes(operators, tensors, size, scale, grads):
 
 @pytest.fixture
 def compare(assert_close):
-    def run(tensors, size, scale=None, slack=1, arrange=lambda x: x):
+    def run(tensors, size, scale=None, slack=1, arrange=lambda x: x, dilation=None):
         scale = scale or tensors[0].shape[-1] ** -0.5
         grads = [torch.randn_like(tensors[0]), torch.randn_like(tensors[4])]
-        actual = outcomes(_ops, map(arrange, tensors), size, scale, [*map(arrange, grads)])
+        actual = outcomes(
+            _ops, map(arrange, tensors), size, scale, [*map(arrange, grads)], dilation
+        )
         wide = [x.double() for x in (*tensors, *grads)]
-        for name, expected in outcomes(reference, wide[:5], size, scale, wide[5:]).items():
+        for name, expected in outcomes(
+            reference, wide[:5], size, scale, wide[5:], dilation
+        ).items():
             print(list(tensors[0].shape), size, name)
             assert actual[name].is_contiguous()
             assert_close(actual[name], expected, slack)
@@ -68,9 +77,9 @@ def compare(assert_close):
         ((1, 2, 12, 19, 48), 9),
         ((1, 2, 9, 10, 128), 3),
         ((1, 2, 9, 10, 72), 7),
-        ((1, 1, 26, 27, 16), 23),  # more than 48 KB of shared memory
-        ((1, 1, 34, 33, 8), 33),  # one warp to a block
-        ((1, 1, 47, 48, 8), 47),  # a bias gradient too large for shared memory
+        ((1, 1, 26, 27, 16), 23),
+        ((1, 1, 34, 33, 8), 33),
+        ((1, 1, 47, 48, 8), 47),
         ((2, 2, 8, 9, 7), 5),
         ((1, 2, 6, 5, 200), 3),
         ((2, 2, 3, 32), 3),
@@ -78,10 +87,44 @@ def compare(assert_close):
         ((2, 3, 100, 32), 7),
         ((1, 2, 333, 64), 63),
         ((1, 1, 300, 16), 255),
+        ((1, 1, 900, 8), 801),
+        ((2, 2, 9, 10, 20), 7),
+        ((2, 1, 14, 15, 30), 7),
+        ((1, 2, 18, 17, 160), 15),
+        ((1, 1, 22, 23, 136), 21),
+        ((2, 1, 40, 270), 9),
     ],
 )
 def test_shapes(shape, size, dtype, compare):
     compare(leaves(shape, size, dtype), size)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    ("shape", "size", "dilation"),
+    [
+        ((2, 2, 14, 21, 32), 7, [2, 3]),
+        ((2, 2, 23, 31, 32), 7, [3, 4]),
+        ((1, 2, 13, 17, 20), 3, [4, 1]),
+        ((1, 2, 9, 26, 64), 5, [1, 5]),
+        ((1, 1, 43, 65, 16), 21, [2, 3]),
+        ((2, 2, 50, 16), 5, [7]),
+        ((1, 2, 400, 64), 129, [3]),
+    ],
+)
+def test_dilation(shape, size, dilation, dtype, compare):
+    compare(leaves(shape, size, dtype), size, dilation=dilation)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:2])
+@pytest.mark.parametrize("dim", [24, 32, 64, 72, 128])
+def test_large_windows_at_any_place_in_a_square(dim, dtype, compare):
+    """Without a bias, these reach the blocked kernels on Hopper."""
+    choose = random.Random(dim)
+    for size in 17, 21, 25:
+        image = [size + choose.randrange(20) for _ in range(2)]
+        compare(leaves((1, 2, *image, dim), size, dtype), size, arrange=heads_inside)
+    compare(leaves((2, 1, 255 + choose.randrange(300), dim), 255, dtype), 255)
 
 
 @pytest.mark.parametrize("rank", [1, 2])
@@ -142,8 +185,9 @@ def test_bias_without_a_gradient(bias, size, assert_close):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_steep_logits(dtype, compare):
-    compare(leaves((2, 2, 15, 18, 32), 7, dtype), 7, scale=3.0, slack=4)
+@pytest.mark.parametrize("size", [7, 17])
+def test_steep_logits(size, dtype, compare):
+    compare(leaves((2, 2, 19, 18, 32), size, dtype), size, scale=3.0, slack=4)
 
 
 def unaligned(x):

@@ -168,3 +168,37 @@ def test_registration(device, name):
         if not name.endswith("backward"):
             arguments = [x.clone().requires_grad_() if torch.is_tensor(x) else x for x in arguments]
         torch.library.opcheck(operator, tuple(arguments))
+
+
+@pytest.mark.parametrize(("shape", "dilation"), [((2, 2, 7, 11, 8), (2, 3)), ((2, 2, 14, 8), 4)])
+def test_each_phase_of_a_dilation_is_an_image_of_its_own(device, shape, dilation, assert_close):
+    query, key, value, rpb = inputs(device, shape)
+    out = neighborhood_attention(query, key, value, rpb, scale=1, dilation=dilation)
+    steps = dilation if isinstance(dilation, tuple) else [dilation]
+    for phase in itertools.product(*map(range, steps)):
+        part = (..., *map(slice, phase, [None] * 2, steps), slice(None))
+        assert_close(
+            out[part], neighborhood_attention(query[part], key[part], value[part], rpb, scale=1)
+        )
+    weights = neighborhood_qk(query, key, rpb, dilation=dilation).softmax(-1)
+    assert_close(neighborhood_av(weights, value, dilation=dilation), out)
+
+
+@pytest.mark.parametrize(
+    ("dilation", "error", "message"),
+    [
+        (2, ValueError, "kernel size 3 times the dilation"),
+        (0, ValueError, "dilation must be a positive int"),
+        ((1, 1, 1), ValueError, "each of the 2 spatial axes"),
+        (1.5, TypeError, "dilation must be a positive int"),
+    ],
+)
+def test_a_bad_dilation(device, dilation, error, message):
+    with pytest.raises(error, match=message):
+        neighborhood_attention(*inputs(device), dilation=dilation)
+
+
+def test_a_dilated_layer_pads_a_short_axis(device, assert_close):
+    layer = natten.NeighborhoodAttention(8, 3, 2, dilation=(2, 1)).to(device)
+    x = torch.randn(1, 4, 5, 8, device=device)
+    assert_close(layer(x), layer(torch.nn.functional.pad(x, [0, 0, 0, 0, 0, 2]))[:, :4])
