@@ -1,6 +1,6 @@
 // Checks and launches of the operators that turn densities into weights.
 #include "opacity.cuh"
-#include "weights.cuh"
+#include "short_rays.cuh"
 
 namespace voxels {
 namespace {
@@ -56,8 +56,10 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> to_weights(const Tensor& alpha, const
     if (rays == 0) return;
     const Weights<T> results{data<T>(weight), data<T>(last), data<int64_t>(i_start),
                              data<int64_t>(i_end), data<T>(transmittance)};
-    weights_kernel<<<blocks_for(rays, kWarps), kThreads, 0, current_stream(a)>>>(
-        data<const T>(a), data<const int64_t>(ids), count, rays, results);
+    const bool is_short = count < kLongRay * rays;
+    const auto kernel = is_short ? short_weights_kernel<T> : weights_kernel<T>;
+    kernel<<<blocks_for(rays, is_short ? kWarps * kRaysPerWarp : kWarps), kThreads, 0,
+             current_stream(a)>>>(data<const T>(a), data<const int64_t>(ids), count, rays, results);
   });
   return {weight, last, i_start, i_end};
 }
@@ -119,7 +121,9 @@ Tensor ops::weights_backward(const Tensor& alpha, const Tensor& i_start, const T
       check_cuda(cudaMemsetAsync(data<T>(result), 0, a.numel() * sizeof(T), stream));
     }
     if (n_rays == 0) return;
-    weights_backward_kernel<<<blocks_for(n_rays, kWarps), kThreads, 0, stream>>>(
+    const bool is_short = a.numel() < kLongRay * n_rays;
+    const auto kernel = is_short ? short_weights_backward_kernel<T> : weights_backward_kernel<T>;
+    kernel<<<blocks_for(n_rays, is_short ? kThreads : kWarps), kThreads, 0, stream>>>(
         data<const T>(a), data<const int64_t>(begin), data<const int64_t>(end), a.numel(), n_rays,
         data<const T>(grad), data<const T>(grad_end), ordered, data<T>(result));
   });

@@ -1,4 +1,4 @@
-"""First-order gradients of the compositing operators."""
+"""First-order gradients of the compositing operators, and the gradient of a grid."""
 
 from typing import Any
 
@@ -47,3 +47,20 @@ def weights(ctx: Any, *grads: Tensor | None) -> tuple[Tensor, None, None]:
     grad_last = alpha.new_zeros(rays) if grads[1] is None else grads[1]
     grad = _ops.weights_backward(alpha, i_start, i_end, rays, grad_weights, grad_last, True)
     return _final(grad, alpha, grad_weights, grad_last), None, None
+
+
+def save_trilinear(ctx: Any, inputs: tuple[Tensor, ...], output: Tensor) -> None:
+    ctx.shape = inputs[0].shape
+    ctx.save_for_backward(*inputs[1:])
+
+
+def trilinear(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
+    if any(ctx.needs_input_grad[1:]):
+        raise RuntimeError("trilinear has a gradient for the grid alone; detach the points and box")
+    xyz, xyz_min, xyz_max = ctx.saved_tensors
+    return (
+        _ops.trilinear_backward(grad, xyz, xyz_min, xyz_max, ctx.shape).contiguous(),
+        None,
+        None,
+        None,
+    )

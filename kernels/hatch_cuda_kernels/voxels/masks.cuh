@@ -162,4 +162,30 @@ __global__ void __launch_bounds__(kCumdistThreads)
   }
 }
 
+// Rows that would fill little of a tile. A block takes kShortRows whole ones, a thread to each.
+constexpr int kShortRow = 44, kShortRows = 128;
+
+template <typename T>
+__global__ void __launch_bounds__(kShortRows)
+    short_cumdist_kernel(const T* __restrict__ dist, int64_t count, Divisor columns, T threshold,
+                         bool* __restrict__ marks) {
+  extern __shared__ double room[];
+  T* const steps = reinterpret_cast<T*>(room);
+  const int width = columns.value, pitch = width | 1;
+  const int64_t first = int64_t{blockIdx.x} * kShortRows * width;
+  const int size = min(count - first, int64_t{kShortRows} * width);
+  const auto place = [&](int i) { return i + columns.quotient(i) * (pitch - width); };
+#pragma unroll 8
+  for (int i = threadIdx.x; i < size; i += kShortRows) steps[place(i)] = dist[first + i];
+  __syncthreads();
+  T* const row = steps + threadIdx.x * pitch;
+  T sum = 0;
+#pragma unroll 4
+  for (int i = 0; i < width; ++i) row[i] = sum = carry(sum, row[i], threshold);
+  __syncthreads();
+#pragma unroll 4
+  for (int i = threadIdx.x; i < size; i += kShortRows)
+    marks[first + i] = steps[place(i)] > threshold;
+}
+
 }  // namespace voxels

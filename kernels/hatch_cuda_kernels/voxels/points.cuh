@@ -1,7 +1,7 @@
 // Points along rays.
 // Tensors:  rays [R, 3] and corners [3] of one dtype, fp32 or fp64.
 // Mapping:  what is computed once for a ray takes a thread or four. Points go by a warp to a ray,
-//           or by several if there are few rays.
+//           by several if there are few rays, or by a few lanes if they are short.
 // Speed:    bound by writing the results. sample_pts_on_rays is two launches around one wait for
 //           the number of points, which the first kernel writes straight into host memory.
 #pragma once
@@ -47,12 +47,18 @@ __global__ void starts_kernel(Rays<T> rays, const T* t_min, Vec3<T>* starts, Vec
 // So that a point's place on its ray fits an int.
 constexpr int kMaxSamples = 1 << 30;
 
-// A whole warp fills points[first + k] for k < count with `point_at(k)`, which may also write other
-// results. gridDim.y warps share the work. The coordinates pass through shared memory, and steps
-// start at multiples of 32 points, so that each store covers whole sectors.
+// The 2^lane_shift lanes of a ray fill points[first + k] for k < count with `point_at(k)`, which may also write other
+// results. Where they are a warp, gridDim.y warps share the work. The coordinates then pass through
+// shared memory, and steps start at multiples of 32 points, so that each store covers whole sectors.
 template <typename T, typename PointAt>
 __device__ __forceinline__ void write_points(T* __restrict__ points, int64_t first, int count,
-                                             PointAt point_at) {
+                                             int lane_shift, PointAt point_at) {
+  if (const int lanes = 1 << lane_shift; lanes < kWarpSize) {
+    for (int k = threadIdx.x & (lanes - 1); k < count; k += lanes) {
+      reinterpret_cast<Vec3<T>*>(points)[first + k] = point_at(k);
+    }
+    return;
+  }
   __shared__ T staging[kWarps][3 * kWarpSize];
   T* const mine = staging[threadIdx.x / kWarpSize];
   const int lane = lane_index(), stride = gridDim.y * kWarpSize;
@@ -76,7 +82,7 @@ __device__ __forceinline__ void write_points(T* __restrict__ points, int64_t fir
 
 // The rays are cut into groups of consecutive ones. A block sums up the counts of a group, and the
 // host, which needs the total anyway, those of the groups.
-constexpr int kMaxGroups = 128;
+constexpr int kMaxGroups = 448;  // their starts must fit the 4 KiB of a kernel's arguments
 
 struct GroupStarts {
   int64_t first[kMaxGroups];
@@ -122,14 +128,14 @@ __global__ void __launch_bounds__(kThreads)
     steps_kernel(Rays<T> rays, Corners<T> corners, T stepdist, const T* t_min,
                  const int64_t* counts, const int64_t* offsets, int group_shift,
                  const __grid_constant__ GroupStarts groups, T* points, bool* outside,
-                 int64_t* ray_id, int64_t* step_id) {
-  const int64_t i = thread_index() / kWarpSize;
+                 int64_t* ray_id, int64_t* step_id, int lane_shift) {
+  const int64_t i = thread_index() >> lane_shift;
   if (i >= rays.count) return;
   const int64_t first = groups.first[i >> group_shift] + offsets[i], count = counts[i];
   const Box<T> box = corners.read();
   const Ray<T> ray = rays[i].from(t_min[i]);
   outside += first, ray_id += first, step_id += first;
-  write_points(points, first, count, [&](int k) {
+  write_points(points, first, count, lane_shift, [&](int k) {
     const Vec3<T> point = ray.at(T(k) * stepdist);
     outside[k] = box.excludes(point), ray_id[k] = i, step_id[k] = k;
     return point;
@@ -138,14 +144,15 @@ __global__ void __launch_bounds__(kThreads)
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    ndc_kernel(Rays<T> rays, Corners<T> corners, int samples, T* points, bool* outside) {
-  const int64_t i = thread_index() / kWarpSize;
+    ndc_kernel(Rays<T> rays, Corners<T> corners, int samples, T* points, bool* outside,
+               int lane_shift) {
+  const int64_t i = thread_index() >> lane_shift;
   if (i >= rays.count) return;
   const Box<T> box = corners.read();
   const Ray<T> ray = rays[i];
   const T gaps = max(samples - 1, 1);
   outside += i * samples;
-  write_points(points, i * samples, samples, [&](int k) {
+  write_points(points, i * samples, samples, lane_shift, [&](int k) {
     const Vec3<T> point = ray.at(T(k) / gaps);
     outside[k] = box.excludes(point);
     return point;
@@ -154,12 +161,13 @@ __global__ void __launch_bounds__(kThreads)
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    background_kernel(Rays<T> rays, const T* t_max, T preserve, int samples, T* points) {
-  const int64_t i = thread_index() / kWarpSize;
+    background_kernel(Rays<T> rays, const T* t_max, T preserve, int samples, T* points,
+                      int lane_shift) {
+  const int64_t i = thread_index() >> lane_shift;
   if (i >= rays.count) return;
   const Ray<T> ray = rays[i];
   const T start = t_max[i] - 1;
-  write_points(points, i * samples, samples, [&](int k) {
+  write_points(points, i * samples, samples, lane_shift, [&](int k) {
     const Vec3<T> q = ray.at(start + quick_divide(T(samples), T(samples - k)));
     const T inverse = quick_divide(T(1), fmax(fmax(abs(q.x), abs(q.y)), abs(q.z)));
     return q * (inverse * (preserve + (1 - preserve) * inverse));

@@ -124,3 +124,23 @@ def weights_backward(device: Device, dtype: torch.dtype) -> Arguments:
             *_, last, i_start, i_end = function(alpha, ray_id, rays)
             grads = torch.randn_like(alpha), torch.randn_like(last)
             yield alpha, i_start, i_end, rays, *grads, ordered
+
+
+def trilinear(device: Device, dtype: torch.dtype) -> Arguments:
+    if dtype not in WIDE_FLOATS:
+        return
+    corner = torch.tensor([1.0, 2.0, 0.5], device=device, dtype=dtype)
+    for shape, count in ((1, 12, 40, 41, 42), 100_000), ((1, 1, 3, 1, 5), 77), ((1, 2, 2, 2, 2), 0):
+        grid = torch.randn(shape, device=device, dtype=dtype, requires_grad=True)
+        yield (
+            grid,
+            (3 * torch.rand(count, 3, device=device, dtype=dtype) - 1.5) * corner,
+            -corner,
+            corner,
+        )
+
+
+def trilinear_backward(device: Device, dtype: torch.dtype) -> Arguments:
+    for grid, xyz, *box in trilinear(device, dtype):
+        grad = torch.randn(len(xyz), grid.shape[1], device=device, dtype=dtype)
+        yield grad, xyz, *box, list(grid.shape)

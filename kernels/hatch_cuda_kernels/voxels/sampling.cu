@@ -63,6 +63,18 @@ dim3 warps_to_rays(int64_t rays, int64_t points) {
   return {blocks_for(rays, kWarps), unsigned(std::min(useful, ceil_div(kBusyWarps, rays)))};
 }
 
+struct Spread {
+  dim3 blocks;
+  int lane_shift;
+};
+
+Spread spread_over_rays(int64_t rays, int64_t points) {
+  const int64_t length = points / rays;
+  if (length >= 28) return {warps_to_rays(rays, points), 5};
+  const int shift = length < 4 ? 1 : length < 12 ? 2 : 3;
+  return {blocks_for(rays, kThreads >> shift), shift};
+}
+
 void check_stepdist(double stepdist) {
   HATCH_CUDA_CHECK(stepdist > 0, "stepdist must be positive, but is ", stepdist);
 }
@@ -170,10 +182,11 @@ std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor> ops::sample_p
   const Tensor ray_id = empty(counts, {total}), step_id = empty(counts, {total});
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    steps_kernel<T><<<warps_to_rays(rays.count, total), kThreads, 0, stream>>>(
+    const Spread spread = spread_over_rays(rays.count, total);
+    steps_kernel<T><<<spread.blocks, kThreads, 0, stream>>>(
         rays.as<T>(), box.as<T>(), stepdist, data<const T>(t_min), data<const int64_t>(counts),
         data<const int64_t>(offsets), group_shift, groups, data<T>(points), data<bool>(outside),
-        data<int64_t>(ray_id), data<int64_t>(step_id));
+        data<int64_t>(ray_id), data<int64_t>(step_id), spread.lane_shift);
   });
   return {points, outside, ray_id, step_id, counts, t_min, t_max};
 }
@@ -189,8 +202,10 @@ std::tuple<Tensor, Tensor> ops::sample_ndc_pts_on_rays(const Tensor& rays_o, con
   const int64_t total = rays.count * samples;
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    ndc_kernel<T><<<warps_to_rays(rays.count, total), kThreads, 0, stream>>>(
-        rays.as<T>(), box.as<T>(), samples, data<T>(points), data<bool>(outside));
+    const Spread spread = spread_over_rays(rays.count, total);
+    ndc_kernel<T><<<spread.blocks, kThreads, 0, stream>>>(rays.as<T>(), box.as<T>(), samples,
+                                                          data<T>(points), data<bool>(outside),
+                                                          spread.lane_shift);
   });
   return {points, outside};
 }
@@ -204,8 +219,10 @@ Tensor ops::sample_bg_pts_on_rays(const Tensor& rays_o, const Tensor& rays_d, co
   const int64_t total = rays.count * samples;
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    background_kernel<T><<<warps_to_rays(rays.count, total), kThreads, 0, stream>>>(
-        rays.as<T>(), data<const T>(leave), bg_preserve, samples, data<T>(points));
+    const Spread spread = spread_over_rays(rays.count, total);
+    background_kernel<T>
+        <<<spread.blocks, kThreads, 0, stream>>>(rays.as<T>(), data<const T>(leave), bg_preserve,
+                                                 samples, data<T>(points), spread.lane_shift);
   });
   return points;
 }
@@ -244,6 +261,12 @@ Tensor ops::cumdist_thres(const Tensor& dist, double thres) {
   dispatch<float, double>(steps, [&](auto tag) {
     using T = typename decltype(tag)::type;
     if (steps.numel() == 0) return;
+    if (const int64_t columns = steps.size(1); columns <= kShortRow) {
+      const int bytes = kShortRows * (columns | 1) * sizeof(T);
+      return short_cumdist_kernel<<<blocks_for(steps.size(0), kShortRows), kShortRows, bytes,
+                                    current_stream(steps)>>>(
+          data<const T>(steps), steps.numel(), Divisor(columns), T(thres), data<bool>(marks));
+    }
     const unsigned blocks = blocks_for(steps.size(0), kRows);
     cumdist_kernel<<<blocks, kCumdistThreads, 0, current_stream(steps)>>>(
         data<const T>(steps), steps.size(0), steps.size(1), T(thres), data<bool>(marks));

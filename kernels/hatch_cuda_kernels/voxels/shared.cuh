@@ -3,7 +3,7 @@
 
 #include <hatch_cuda/ops.h>
 
-#include <kernels/common.cuh>
+#include <kernels/ptx.cuh>
 
 namespace voxels {
 

@@ -25,22 +25,10 @@ struct Stencil {
   Acc<T> wx, wy, wz;
 };
 
-// Limits to [-1, 1], and keeps NaN.
-template <typename A>
-__device__ __forceinline__ A clip(A value) {
-#if __CUDA_ARCH__ >= 860
-  if constexpr (std::is_same_v<A, float>) {
-    asm("min.NaN.xorsign.abs.f32 %0, %0, 1.0;" : "+f"(value));
-    return value;
-  }
-#endif
-  return abs(value) > 1 ? copysign(A(1), value) : value;
-}
-
 // What a pair of neighbours adds to the gradient of the higher one, and takes from the lower.
 template <typename T>
 __device__ __forceinline__ Acc<T> pull(bool exists, T lower, T higher) {
-  const Acc<T> step = clip(widen(higher) - widen(lower));
+  const Acc<T> step = clip(widen(higher) - widen(lower), Acc<T>(1));
   return exists ? step : 0;
 }
 

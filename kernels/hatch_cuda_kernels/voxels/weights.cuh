@@ -5,7 +5,7 @@
 // Mapping:  a warp to a ray. It finds its points by searching ray_id, so that most of that tensor
 //           is never read. It scans them in chunks, of which each lane holds an aligned run.
 // Numerics: products and sums in fp32 or better, in a fixed order.
-// Speed:    bound by memory on long rays, and by the latency of the search on short ones. The
+// Speed:    bound by memory on long rays; short ones have short_rays.cuh. The
 //           backward pass computes T again, which is quicker than storing it.
 #pragma once
 
@@ -105,6 +105,13 @@ struct Weights {
     fill(weight, span, value);
     if (transmittance) fill(transmittance, span, 1);
   }
+
+  __device__ void finish_ray(int64_t ray, Span span, int64_t cut, Acc<T> light) const {
+    const bool is_reset = transmittance && span.begin == span.end;
+    last[ray] = static_cast<T>(light);
+    i_start[ray] = is_reset ? 0 : span.begin;
+    i_end[ray] = is_reset ? 0 : cut;
+  }
 };
 
 template <typename T>
@@ -153,12 +160,7 @@ __global__ void __launch_bounds__(kThreads)
   }
 
   out.fill_unused({cut, span.end}, 0);
-  if (lane == 0) {
-    const bool is_reset = out.transmittance && span.begin == span.end;
-    out.last[ray] = static_cast<T>(light);
-    out.i_start[ray] = is_reset ? 0 : span.begin;
-    out.i_end[ray] = is_reset ? 0 : cut;
-  }
+  if (lane == 0) out.finish_ray(ray, span, cut, light);
 }
 
 // What some consecutive points do to a unit of light: the share that passes them, and the change of
@@ -177,6 +179,18 @@ __device__ Layer<A> shuffle_up(Layer<A> layer, int step) {
   return {shuffle_up(layer.passed, step), shuffle_up(layer.worth, step)};
 }
 
+// The points of a ray that count, and where the next ray's begin. All lie within the points.
+struct Range {
+  int64_t begin, end, next;
+
+  __device__ Range(const int64_t* i_start, const int64_t* i_end, int64_t count, int64_t rays,
+                   int64_t ray) {
+    const auto bounded = [&](int64_t i) { return min(max(i, int64_t{0}), count); };
+    begin = bounded(i_start[ray]), end = bounded(i_end[ray]);
+    next = ray + 1 < rays ? bounded(i_start[ray + 1]) : count;
+  }
+};
+
 // Walks each ray from its far end. With W the worth of a unit of light just behind a point, that
 // point's gradient is T * (grad_weight - W). If `fills_gaps`, i_start never decreases, and the
 // points between the ranges are set to zero; else they are left alone.
@@ -190,9 +204,7 @@ __global__ void __launch_bounds__(kThreads)
   const int64_t ray = thread_index() / kWarpSize;
   if (ray >= rays) return;
   const int lane = lane_index();
-  const auto bounded = [&](int64_t i) { return min(max(i, int64_t{0}), count); };
-  const int64_t begin = bounded(i_start[ray]), end = bounded(i_end[ray]);
-  const int64_t next = ray + 1 < rays ? bounded(i_start[ray + 1]) : count;
+  const auto [begin, end, next] = Range(i_start, i_end, count, rays, ray);
   const A grad_end = widen(grad_last[ray]);
   prefetch(alpha, {begin, end});
   prefetch(grad_weight, {begin, end});

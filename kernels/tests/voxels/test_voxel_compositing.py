@@ -121,7 +121,9 @@ def test_autocast_composites_in_float32(device):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize(("count", "rays"), [(1, 1), (40, 900), (5000, 1), (90_001, 300)])
+@pytest.mark.parametrize(
+    ("count", "rays"), [(1, 1), (40, 900), (5000, 1), (90_001, 300), (9001, 700)]
+)
 @pytest.mark.parametrize("largest", [0.002, 0.1, 1])
 def test_weight_kernels(count, rays, largest, dtype, assert_close):
     alpha = (largest * torch.rand(count, device="cuda")).to(dtype).requires_grad_()
@@ -140,13 +142,14 @@ def test_weight_kernels(count, rays, largest, dtype, assert_close):
 
 
 @pytest.mark.gpu
-def test_wrong_indices_stay_within_the_tensors():
+@pytest.mark.parametrize("rays", [50, 500])
+def test_wrong_indices_stay_within_the_tensors(rays):
     alpha = torch.rand(5000, device="cuda") / 100
-    results = voxels.alpha2weight(alpha, torch.randint(50, (5000,), device="cuda"), 50)
+    results = voxels.alpha2weight(alpha, torch.randint(rays, (5000,), device="cuda"), rays)
     weight, light, last, start, end = results
     assert start.min() >= 0 and end.max() <= 5000
     grad = voxels.alpha2weight_backward(
-        alpha, weight, light, last, start - 10**9, end + 10**9, 50, alpha, last
+        alpha, weight, light, last, start - 10**9, end + 10**9, rays, alpha, last
     )
     assert grad.isfinite().all()
 
