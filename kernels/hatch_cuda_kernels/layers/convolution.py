@@ -1,0 +1,126 @@
+"""A convolution whose gradients of every order are cuDNN's three passes.
+
+torch's own second derivative turns a weight's gradient into a convolution with an image-sized
+filter, which is several times slower.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+Pair = int | Sequence[int]
+
+# Not for one thread alone, since autograd runs the backward pass on another.
+_skips_weights = False
+
+
+@contextlib.contextmanager
+def no_weight_gradients(disable: bool = True) -> Iterator[None]:
+    """Skip the weights' gradients. A Function cannot see that `autograd.grad` wants none."""
+    global _skips_weights
+    before = _skips_weights
+    _skips_weights = before or disable
+    try:
+        yield
+    finally:
+        _skips_weights = before
+
+
+class _Geometry(NamedTuple):
+    """The last arguments of `torch.convolution`."""
+
+    stride: list[int]
+    padding: list[int]
+    dilation: list[int]
+    transposed: bool
+    output_padding: list[int]
+    groups: int
+
+    def adjoint(self, x: Sequence[int], y: Sequence[int], weight: Sequence[int]) -> "_Geometry":
+        """Return the convolution that leads back from the shape y to the shape x."""
+        lost = [0, 0]
+        for n in (0, 1) if not self.transposed else ():
+            reach = self.dilation[n] * (weight[2 + n] - 1) + 1
+            lost[n] = x[2 + n] + 2 * self.padding[n] - reach - (y[2 + n] - 1) * self.stride[n]
+        return self._replace(transposed=not self.transposed, output_padding=lost)
+
+
+def _crop(x: Tensor, shape: Sequence[int]) -> Tensor:
+    """An `output_padding` that is no smaller than the stride makes an adjoint too large."""
+    return x if x.shape == shape else x[:, :, : shape[2], : shape[3]]
+
+
+class _Convolution(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, geometry: _Geometry) -> Tensor:
+        ctx.save_for_backward(x if ctx.needs_input_grad[1] else None, weight)
+        ctx.geometry, ctx.shape = geometry, x.shape
+        return torch.convolution(x, weight, None, *geometry)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        grad_x = grad_weight = None
+        if ctx.needs_input_grad[0]:
+            adjoint = ctx.geometry.adjoint(ctx.shape, grad.shape, weight.shape)
+            grad_x = _crop(_convolution(grad, weight, adjoint), ctx.shape)
+        if ctx.needs_input_grad[1] and not _skips_weights:
+            grad_weight = _weight_gradient(grad, x, weight.detach(), ctx.geometry)
+        return grad_x, grad_weight, None
+
+
+class _WeightGradient(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+        ctx.save_for_backward(grad, x)
+        ctx.geometry = geometry
+        wanted = [False, True, False]
+        return torch.ops.aten.convolution_backward(grad, x, like, None, *geometry, wanted)[1]
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        grad, x = ctx.saved_tensors
+        of_grad = of_x = None
+        if ctx.needs_input_grad[0]:
+            of_grad = _convolution(x, outer, ctx.geometry)
+        if ctx.needs_input_grad[1]:
+            adjoint = ctx.geometry.adjoint(x.shape, grad.shape, outer.shape)
+            of_x = _crop(_convolution(grad, outer, adjoint), x.shape)
+        return of_grad, of_x, None, None
+
+
+_convolution: Callable[..., Tensor] = _Convolution.apply
+_weight_gradient: Callable[..., Tensor] = _WeightGradient.apply
+
+
+def convolve(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Pair = 1,
+    padding: Pair = 0,
+    dilation: Pair = 1,
+    groups: int = 1,
+    *,
+    transposed: bool = False,
+    output_padding: Pair = 0,
+) -> Tensor:
+    """Return `conv2d`, or `conv_transpose2d`, of a batch of images."""
+    stride, padding, dilation, output_padding = map(
+        _pair, (stride, padding, dilation, output_padding)
+    )
+    geometry = _Geometry(stride, padding, dilation, transposed, output_padding, groups)
+    is_recorded = torch.is_grad_enabled() and (x.requires_grad or weight.requires_grad)
+    # Under autocast, the backward pass would need the same casts.
+    if not is_recorded or torch.is_autocast_enabled(x.device.type):
+        return torch.convolution(x, weight, bias, *geometry)
+    y = _convolution(x, weight, geometry)
+    return y if bias is None else y + bias[:, None, None]
+
+
+def _pair(value: Pair) -> list[int]:
+    values = list(value) if isinstance(value, Sequence) else [value]
+    return [int(values[0]), int(values[-1])]
