@@ -1,6 +1,6 @@
 """Build kernels/ for Linux with the clang that builds it for Windows.
 
-    python scripts/build_with_clang.py WHEEL FOLDER
+    TORCH_CUDA_ARCH_LIST=9.0 python scripts/build_with_clang.py WHEEL FOLDER
 
 This unpacks a wheel of kernels/ for Linux into FOLDER, and replaces its binaries. With FOLDER on
 PYTHONPATH, the tests and benchmarks of kernels/ then run clang's code on a GPU. It takes the

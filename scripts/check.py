@@ -50,7 +50,8 @@ def main() -> None:
         environment.run("hatchling", "build", "-t", "wheel", "-d", dist, cwd=kernels, env=env)
         environment.install("--reinstall", "--no-deps", *Path(dist).glob("*.whl"))
     # mypy checks the installed package, because the source tree lacks the generated modules.
-    environment.run("mypy", "--config-file", kernels / "pyproject.toml", "-p", "hatch_cuda_kernels")
+    packages = "-p", "hatch_cuda_kernels", "-p", "hatch_cuda_swaps"
+    environment.run("mypy", "--config-file", kernels / "pyproject.toml", *packages)
     environment.run(*PYTEST, cwd=kernels)
 
 

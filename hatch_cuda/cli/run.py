@@ -20,6 +20,7 @@ from hatch_cuda.target.active import old_active_python
 
 # The exit statuses that a shell gives for a command that it cannot start.
 _NOT_FOUND, _NOT_EXECUTABLE = 127, 126
+_KERNELS = "--kernels"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "Visual Studio and nvcc that hatch-cuda chooses."
     )
     parser.add_argument(
+        _KERNELS,
+        action="store_true",
+        help="swap the operator library into code that it recognises, which then compiles nothing",
+    )
+    parser.add_argument(
         "command",
         metavar="COMMAND",
         help="a Python script, `-m MODULE`, `-c CODE`, or any program, such as torchrun or bash",
@@ -37,17 +43,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("args", metavar="ARGS", nargs="*", help="passed on unchanged")
 
 
-def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> list[str]:
-    """Return the command to run. Without a command, or for --help, argparse prints and exits."""
+def parse_arguments(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """Return the command and the option. Without a command, or for --help, print and exit."""
+    kernels = words[:1] == [_KERNELS]
+    words = words[1:] if kernels else words
     command = words[1:] if words[:1] == ["--"] else words
     if not command or words[0] in ("-h", "--help"):
         add_arguments(parser)
         parser.parse_args(words[:1])
-    return command
+    return argparse.Namespace(command=command, kernels=kernels)
 
 
-def main(command: list[str]) -> int:
+def main(options: argparse.Namespace) -> int:
     """Replace this process with the command, so that signals and the exit status are its own."""
+    command: list[str] = options.command
     settings = read_settings()
     if not host_platform().can_build:
         from hatch_cuda.target.discover import check_platform  # slow to import
@@ -58,6 +67,12 @@ def main(command: list[str]) -> int:
     if is_windows and Path(command[0]).stem == "python":  # the compilers are chosen beforehand
         python = shutil.which(command[0]) or python
     environ = {**os.environ, **environment(python, settings)}
+    if options.kernels:
+        from hatch_cuda.commands.run.kernels import swap_variables  # slow to import
+
+        # A command that names its Python decides where the library must be.
+        is_python = Path(command[0]).name.startswith("python")
+        environ |= swap_variables((is_python and shutil.which(command[0])) or python)
     # Windows would search this process's PATH, after the directory of its Python, for an .exe only.
     if is_windows and not command[0].endswith(".py"):
         command = [shutil.which(command[0], path=environ["PATH"]) or command[0], *command[1:]]

@@ -53,6 +53,14 @@ def test_command_that_cannot_run(clone, command, status, expected):
     assert expected in error_message(result.stdout, "cannot-start")
 
 
+def test_kernels_option_needs_the_library(clone):
+    clone.write("own/hatch_cuda_swaps.py", "raise ImportError('hidden by the test')")
+    env = {"PYTHONPATH": clone.folder / "own"}
+    result = clone.command("--kernels", "-c", "print('started')", env=env, check=False)
+    assert result.returncode == 1 and "started" not in result.stdout
+    assert "pip install ./kernels" in error_message(result.stdout, "kernels-missing")
+
+
 def test_program_that_builds_nothing_loads_nothing_of_ours(clone):
     clone.write("own/sitecustomize.py", "mark = 'theirs'")
     code = (

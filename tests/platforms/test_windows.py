@@ -183,7 +183,7 @@ def test_operator_library_from_linux_registers_every_operator(home, python):
     code = """
 import importlib, torch, fake_cuda
 binaries = b""
-for family in "activation", "attention", "resampling", "voxels":
+for family in "activation", "attention", "layers", "resampling", "voxels":
     module = importlib.import_module(f"hatch_cuda_kernels.{family}._ops")
     assert module.__build__.kernel, module.__build__
     binaries += module.__build__.path.read_bytes()

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from typing import Any, Sequence
 
 _GUEST = "_hatch_cuda_guest"
+SWAPS = "hatch_cuda_swaps"
 # The floors of target/support.py. Below them, torch builds the extensions itself.
 OLDEST_PYTHON, OLDEST_TORCH, OLDEST_CUDA = (3, 7), (1, 7), (10, 2)
 
@@ -29,8 +30,22 @@ def install() -> None:
     callbacks = {"torch.cuda": _patch_cuda, "torch.utils.cpp_extension": _patch_cpp_extension}
     _import("runtime._after_import").after_import(callbacks)
     sys.meta_path.append(_RemovedModules())
+    if os.environ.get("_HATCH_CUDA_KERNELS"):
+        _install_swaps()
     if is_build_backend(words) and sys.version_info >= OLDEST_PYTHON:
         _import("intercept.backend").prepare()
+
+
+def _install_swaps() -> None:
+    """Let the operator library swap itself in. It has the table of what it can replace."""
+    try:
+        swaps = __import__(SWAPS)
+    except ModuleNotFoundError as error:
+        # `run` has checked the user's Python. This is another one, which the program has started.
+        if error.name != SWAPS:
+            raise
+    else:
+        swaps.install()
 
 
 class _RemovedModules:

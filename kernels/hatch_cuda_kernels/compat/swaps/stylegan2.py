@@ -1,0 +1,169 @@
+"""stylegan2-pytorch, and the convolution that it shares with StyleGAN3.
+
+Results are contiguous, as the originals' are, except within the known generator and discriminator.
+There they are channels-last, which saves cuDNN its transpositions.
+"""
+
+import functools
+import math
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hatch_cuda_kernels import activation, resampling
+from hatch_cuda_kernels.layers import convolution
+from hatch_cuda_kernels.layers.convolution import Pair, convolve
+from hatch_cuda_kernels.layers.modulation import demodulation, modulated, pad_channels
+from hatch_cuda_kernels.layers.reference import is_channels_last
+from hatch_cuda_kernels.resampling.arguments import IntOrInts, padding_by_side
+
+# The discriminator views planes of this size as a matrix, so they must be contiguous.
+_LAST_PLANE = 4
+_COLOURS = 3
+
+
+class _Layout(threading.local):
+    is_channels_last = False
+
+
+_layout = _Layout()
+
+
+def conv2d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Pair = 1,
+    padding: Any = 0,
+    dilation: Pair = 1,
+    groups: int = 1,
+) -> Tensor:
+    if input.ndim != 4 or isinstance(padding, str):
+        return functional.conv2d(input, weight, bias, stride, padding, dilation, groups)
+    if (
+        input.element_size() == 2
+        and input.shape[1] == _COLOURS
+        and groups == 1
+        and is_channels_last(input)
+    ):
+        input, weight = pad_channels(input, weight)
+    if not _layout.is_channels_last:
+        return convolve(input, weight, bias, stride, padding, dilation, groups)
+    y = convolve(
+        _channels_last(input), _channels_last(weight), bias, stride, padding, dilation, groups
+    )
+    return y.contiguous() if y.shape[-1] <= _LAST_PLANE else y
+
+
+def conv_transpose2d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: Pair = 1,
+    padding: Pair = 0,
+    output_padding: Pair = 0,
+    groups: int = 1,
+    dilation: Pair = 1,
+) -> Tensor:
+    if input.ndim != 4:
+        return functional.conv_transpose2d(
+            input, weight, bias, stride, padding, output_padding, groups, dilation
+        )
+    return convolve(
+        input,
+        weight,
+        bias,
+        stride,
+        padding,
+        dilation,
+        groups,
+        transposed=True,
+        output_padding=output_padding,
+    )
+
+
+def fused_leaky_relu(
+    input: Tensor, bias: Tensor | None = None, negative_slope: float = 0.2, scale: float = 2**0.5
+) -> Tensor:
+    if not _layout.is_channels_last:
+        return activation.fused_leaky_relu(input, bias, negative_slope, scale)
+    return activation.bias_act(input, bias, 1, "lrelu", negative_slope, scale)
+
+
+def upfirdn2d(
+    input: Tensor, kernel: Tensor, up: IntOrInts = 1, down: IntOrInts = 1, pad: IntOrInts = (0, 0)
+) -> Tensor:
+    if not _layout.is_channels_last:
+        return resampling.upfirdn2d_stylegan2(input, kernel, up, down, pad)
+    return resampling.upfirdn2d(input, kernel, up, down, padding_by_side(pad))
+
+
+def swap_convolution(module: Any) -> None:
+    module.conv2d, module.conv_transpose2d = conv2d, conv_transpose2d
+    module.no_weight_gradients = convolution.no_weight_gradients
+
+
+def swap_activation(module: Any) -> None:
+    module.fused_leaky_relu = fused_leaky_relu
+
+
+def swap_upfirdn2d(module: Any) -> None:
+    module.upfirdn2d = upfirdn2d
+
+
+def swap_networks(module: Any) -> None:
+    module.ModulatedConv2d.forward = _modulated_convolution
+    module.ResBlock.forward = _residual_block
+    for network in module.Generator, module.Discriminator:
+        network.forward = _in_channels_last(network.forward)
+
+
+def _channels_last(x: Tensor) -> Tensor:
+    return x.contiguous(memory_format=torch.channels_last)
+
+
+def _in_channels_last(forward: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(forward)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        before, _layout.is_channels_last = _layout.is_channels_last, True
+        try:
+            return forward(*args, **kwargs)
+        finally:
+            _layout.is_channels_last = before
+
+    return wrapper
+
+
+def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
+    weight = self.scale * self.weight.squeeze(0)
+    styles = self.modulation(style).view(input.shape[0], -1)
+
+    def apply(x: Tensor, weight: Tensor) -> Any:
+        if self.upsample:
+            return self.blur(convolve(x, weight.transpose(0, 1), stride=2, transposed=True))
+        if self.downsample:
+            return convolve(self.blur(x), weight, stride=2)
+        return convolve(x, weight, padding=self.padding)
+
+    return modulated(
+        input,
+        weight,
+        styles,
+        demodulation(weight, styles) if self.demodulate else None,
+        apply,
+        computes_channels_last=_layout.is_channels_last,
+        returns_channels_last=_layout.is_channels_last and self.out_channel > _COLOURS,
+    )
+
+
+def _residual_block(self: Any, input: Tensor) -> Tensor:
+    """The shortcut's 1 x 1 convolution reads every second pixel, so only those are blurred."""
+    blur, projection = self.skip
+    half = math.sqrt(0.5)
+    coarse = upfirdn2d(input, blur.kernel, down=2, pad=blur.pad)
+    shortcut = conv2d(coarse, projection.weight * (projection.scale * half))
+    return shortcut.add(self.conv2(self.conv1(input)), alpha=half)

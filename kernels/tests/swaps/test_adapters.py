@@ -1,0 +1,98 @@
+"""The layers that the swaps put in, against their definitions."""
+
+import pickle
+from types import SimpleNamespace
+
+import pytest
+import torch
+from torch import nn
+from torch.nn import functional
+
+import hatch_cuda_kernels as hck
+from hatch_cuda_kernels.compat.swaps import dvgo, nat, stylegan2, stylegan3
+
+
+def with_gradients(y, leaves):
+    return y, *torch.autograd.grad(y.sin().sum(), leaves)
+
+
+def convolve_each(x, weights, **options):
+    return torch.cat(
+        [functional.conv2d(a[None], w, **options) for a, w in zip(x, weights, strict=True)]
+    )
+
+
+def unit_rows(weights):
+    return weights / (weights.square().sum([2, 3, 4], keepdim=True) + 1e-8).sqrt()
+
+
+@pytest.mark.parametrize("demodulate", [True, False])
+def test_stylegan3_s_modulation_gives_each_image_its_weight(device, assert_close, demodulate):
+    shapes = (2, 5, 6, 7), (3, 5, 3, 3), (2, 5)
+    x, w, s = leaves = [torch.randn(size, device=device).requires_grad_() for size in shapes]
+    gain = torch.tensor(0.7, device=device)
+    y = stylegan3.modulated_conv2d(x, w, s, demodulate, 2, gain)
+    weights = w * s[:, None, :, None, None]
+    expected = convolve_each(x, gain * (unit_rows(weights) if demodulate else weights), padding=2)
+    assert y.is_contiguous()
+    for pair in zip(with_gradients(y, leaves), with_gradients(expected, leaves), strict=True):
+        assert_close(*pair, slack=5)
+
+
+def test_stylegan2_s_layout_is_private_to_its_networks(device, assert_close):
+    x, w = torch.randn(2, 8, 9, 9, device=device), torch.randn(8, 8, 3, 3, device=device)
+
+    def layer():
+        return stylegan2.fused_leaky_relu(stylegan2.conv2d(x, w, padding=1))
+
+    inside, outside = stylegan2._in_channels_last(layer)(), layer()
+    assert outside.is_contiguous() and not inside.is_contiguous()
+    assert_close(inside, outside)
+
+
+@pytest.mark.parametrize("is_direct", [True, False])
+@pytest.mark.parametrize("learns_views", [True, False])
+def test_dvgo_s_colours(device, assert_close, is_direct, learns_views):
+    features = torch.randn(9, 7, device=device, requires_grad=True)
+    views = torch.randn(4, 3, device=device, requires_grad=learns_views)
+    ray_id, skipped = torch.randint(4, (9,), device=device), 0 if is_direct else 3
+    hidden = nn.Sequential(nn.Linear(8, 8), nn.ReLU())
+    net = nn.Sequential(nn.Linear(22 - skipped, 8), nn.ReLU(), hidden, nn.Linear(8, 3)).to(device)
+    frequencies = torch.tensor([1.0, 2], device=device)
+    model = SimpleNamespace(rgbnet=net, rgbnet_direct=is_direct, viewfreq=frequencies)
+
+    angles = (views[:, :, None] * frequencies).flatten(1)
+    codes = torch.cat([views, angles.sin(), angles.cos()], 1)
+    logits = net(torch.cat([features[:, skipped:], codes[ray_id]], 1))
+    expected = (logits if is_direct else logits + features[:, :3]).sigmoid()
+    leaves = [features, *net.parameters(), *[views] * learns_views]
+    actual = dvgo._colours(model, features, views, ray_id)
+    for pair in zip(with_gradients(actual, leaves), with_gradients(expected, leaves), strict=True):
+        assert_close(*pair, slack=5)
+
+
+def test_dvgo_s_total_variation_keeps_the_original_s_weights(device):
+    grid = torch.randn(1, 1, 3, 4, 5, device=device)
+    actual, expected = torch.zeros(2, *grid.shape, device=device)
+    dvgo.total_variation().total_variation_add_grad(grid, actual, 1, 2, 3, True)
+    hck.total_variation_add_grad(grid, expected, 3, 2, 3, True)
+    assert actual.any() and actual.equal(expected)
+
+
+class Layer(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm1, self.norm2, self.linear = nn.LayerNorm(16), nn.LayerNorm(16), nn.Linear(16, 16)
+
+    def forward(self, x):
+        return self.linear(self.norm2(x + self.linear(self.norm1(x))))
+
+
+def test_nat_s_layers_compute_and_pickle_as_before(device, assert_close, monkeypatch):
+    layer, x = Layer().to(device), torch.randn(3, 5, 16, device=device)
+    with torch.autocast(device.type):
+        expected = layer(x)
+        monkeypatch.setattr(Layer, "forward", Layer.forward)  # undoes the swap afterwards
+        nat.swap_classifier(SimpleNamespace(NATLayer=Layer))
+        assert_close(layer(x), expected)
+    assert b"hatch_cuda" not in pickle.dumps(layer)
