@@ -79,7 +79,7 @@ class _Untouched(torch.autograd.Function):
         return grad, ctx.placeholder
 
 
-def _cases(name: str, shape: tuple[int, ...], dtype: torch.dtype, size: int) -> Iterator[Case]:
+def cases(name: str, shape: tuple[int, ...], dtype: torch.dtype, size: int) -> Iterator[Case]:
     rank = len(shape) - 3
     bias, weights = (shape[1], *[2 * size - 1] * rank), (*shape[:-1], size**rank)
     token_mb, weight_mb = (math.prod(s) * dtype.itemsize / 1e6 for s in (shape, weights))
@@ -121,4 +121,4 @@ def _cases(name: str, shape: tuple[int, ...], dtype: torch.dtype, size: int) -> 
     )
 
 
-CASES = [case for name, problem in PROBLEMS.items() for case in _cases(name, *problem)]
+CASES = [case for name, problem in PROBLEMS.items() for case in cases(name, *problem)]

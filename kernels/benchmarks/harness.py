@@ -23,7 +23,7 @@ class Case:
     inputs: Callable[[], Sequence[Any]]
     """Makes the arguments on the GPU. Those that require grad are differentiated."""
     ours: Function
-    reference: Function
+    reference: Function | None
     megabytes: float
     """The least traffic of the forward pass: each input read once, each result written once."""
     megabytes_both: float | None = None
@@ -39,6 +39,15 @@ class Case:
 def tensors(value: Any) -> list[Tensor]:
     values = value if isinstance(value, tuple | list) else [value]
     return [item for item in values if isinstance(item, Tensor)]
+
+
+def distance(ours: Any, theirs: Any) -> float:
+    """Return the largest relative L2 distance between two lists of results; 1 for a shape."""
+    pairs = list(zip(tensors(ours), tensors(theirs), strict=True))
+    if any(a.shape != b.shape for a, b in pairs):
+        return 1.0
+    norms = [(a.float() - b.float()).norm() / b.float().norm().clamp_min(1e-30) for a, b in pairs]
+    return float(torch.stack(norms).detach().max())
 
 
 def forward(function: Function, arguments: Sequence[Any]) -> Callable[[], Any]:

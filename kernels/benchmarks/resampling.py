@@ -1,9 +1,9 @@
 """upfirdn2d and filtered_lrelu, at shapes from StyleGAN2 and StyleGAN3."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
+import plain
 import torch
 from harness import Case
 from torch import Tensor
@@ -35,15 +35,14 @@ def lowpass(taps: int, radial: bool = False) -> Tensor:
 
 
 def stylegan3(id: str, megabytes: float, inputs: Callable[[], tuple[Any, ...]]) -> Case:
-    plain = functools.partial(upfirdn2d, impl="ref")
-    return Case(id, "upfirdn2d", inputs, upfirdn2d, plain, megabytes, 2 * megabytes)
+    return Case(id, "upfirdn2d", inputs, upfirdn2d, plain.upfirdn2d, megabytes, 2 * megabytes)
 
 
 def stylegan2(id: str, megabytes: float, inputs: Callable[[], tuple[Any, ...]]) -> Case:
-    def plain(x: Tensor, kernel: Tensor, up: Any, down: Any, pad: tuple[int, ...]) -> Tensor:
-        return upfirdn2d(x, kernel, up, down, pad if len(pad) == 4 else pad * 2, impl="ref")
+    def sliced(x: Tensor, kernel: Tensor, up: Any, down: Any, pad: tuple[int, ...]) -> Tensor:
+        return plain.upfirdn2d(x, kernel, up, down, pad if len(pad) == 4 else pad * 2)
 
-    return Case(id, "upfirdn2d", inputs, upfirdn2d_stylegan2, plain, megabytes, 2 * megabytes)
+    return Case(id, "upfirdn2d", inputs, upfirdn2d_stylegan2, sliced, megabytes, 2 * megabytes)
 
 
 def layer(
@@ -60,8 +59,16 @@ def layer(
         filters = lowpass(6 * up), lowpass(12, radial)
         return images(shape, dtype), *filters, b, up, 2, pads * 2, 2**0.5, 0.2, 256
 
-    plain = functools.partial(filtered_lrelu, impl="ref")
-    return Case(id, "filtered_lrelu", inputs, filtered_lrelu, plain, *megabytes)
+    # The 144 slices of a radial filter take minutes to compile.
+    return Case(
+        id,
+        "filtered_lrelu",
+        inputs,
+        filtered_lrelu,
+        plain.filtered_lrelu,
+        *megabytes,
+        compiles=not radial,
+    )
 
 
 CASES = [

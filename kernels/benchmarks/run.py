@@ -27,6 +27,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", default=FAMILIES, help=", ".join(FAMILIES))
     parser.add_argument("--cases", nargs="+", default=["*"], help="ids, or globs such as 'N1*'")
+    parser.add_argument("--random", type=int, metavar="SEED", help="time random shapes instead")
+    parser.add_argument("--count", type=int, default=300, help="of random shapes")
     parser.add_argument("--columns", nargs="+", default=COLUMNS, choices=COLUMNS)
     parser.add_argument(
         "--quick", dest="columns", action="store_const", const=COLUMNS[:3], help="ours, copy, rival"
@@ -34,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--rivals",
         metavar="FILE",
-        help="a Python file whose dict RIVALS maps ids to functions of the cases' arguments",
+        help="a Python file whose dict RIVALS maps ids or operators to functions",
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     return parser.parse_args()
@@ -42,7 +44,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def contenders(case: Case, columns: list[str], rival: Function | None) -> dict[str, Function]:
     functions = {"ours": case.ours, "rival": rival, "eager": case.reference}
-    if "compiled" in columns and case.compiles:
+    if "compiled" in columns and case.compiles and case.reference:
         # Cases share references, and torch would silently run all but the first few uncompiled.
         torch._dynamo.config.recompile_limit = 256
         torch._dynamo.config.fail_on_recompile_limit_hit = True
@@ -52,22 +54,14 @@ def contenders(case: Case, columns: list[str], rival: Function | None) -> dict[s
 
 
 def difference(case: Case, rival: Function, prepare: Callable[..., Callable[[], Any]]) -> float:
-    """Return the largest relative L2 distance of our results from the rival's; 1 for a shape."""
     outcomes = []
     for function in (case.ours, rival):
         torch.manual_seed(0)
         arguments = case.inputs()
         results = prepare(function, arguments)()
         # An operator without results changes its arguments.
-        outcomes.append(harness.tensors(arguments if results is None else results))
-    pairs = list(zip(*outcomes, strict=True))
-    if any(ours.shape != theirs.shape for ours, theirs in pairs):
-        return 1.0
-    distances = [
-        (ours.float() - theirs.float()).norm() / theirs.float().norm().clamp_min(1e-30)
-        for ours, theirs in pairs
-    ]
-    return float(torch.stack(distances).detach().max())
+        outcomes.append(arguments if results is None else results)
+    return harness.distance(*outcomes)
 
 
 def host_times(case: Case, functions: Mapping[str, Function]) -> dict[str, list[float]]:
@@ -102,7 +96,7 @@ def measure(
         rows.append(row | {"megabytes": megabytes, "times": times})
         line = f"{case.id:12} {prepare.__name__:8}"
         line += "".join(f"  {name} {time:8.1f}" for name, time in times.items())
-        if "ours" in times:
+        if "ours" in times and megabytes:
             line += f"  {megabytes / times['ours'] / copy_rate:4.0%} of copy bandwidth"
         if rival and "rival" in times:
             rows[-1]["difference"] = difference(case, rival, prepare)
@@ -121,12 +115,12 @@ def main() -> None:
     rivals: Mapping[str, Function] = (
         runpy.run_path(options.rivals)["RIVALS"] if options.rivals else {}
     )
-    cases = [
-        case
-        for family in options.families
-        for case in importlib.import_module(family).CASES
-        if any(fnmatch.fnmatch(case.id, pattern) for pattern in options.cases)
-    ]
+    if options.random is None:
+        found = [case for name in options.families for case in importlib.import_module(name).CASES]
+    else:
+        found = importlib.import_module("shapes").random_cases(options.random, options.count)
+        options.columns = ["ours", "rival"]
+    cases = [c for c in found if any(fnmatch.fnmatch(c.id, pattern) for pattern in options.cases)]
     if not cases:
         sys.exit(f"No case matches {' '.join(options.cases)}.")
     copy_rate = 4000 / harness.device_time(harness.copy(4000))
@@ -134,10 +128,12 @@ def main() -> None:
     print(f"{gpu}, torch {torch.__version__}; a large copy moves {copy_rate:.2f} TB/s")
     rows: list[dict[str, Any]] = []
     report = {"version": 1, "gpu": gpu, "torch": torch.__version__, "copy_rate": copy_rate}
+    report["seed"] = options.random
     failed = []
     for case in cases:
         try:
-            rows += measure(case, options.columns, rivals.get(case.id), copy_rate)
+            rival = rivals.get(case.id) or rivals.get(case.operator)
+            rows += measure(case, options.columns, rival, copy_rate)
         except Exception:  # One case's failure should not cost the rest of a long run.
             traceback.print_exc()
             failed.append(case.id)
