@@ -9,6 +9,7 @@ from collections.abc import Iterable
 # Copies in other repositories differ in their licence headers, line ends and imports.
 _IGNORED_IN_PYTHON = re.compile(rb"\s*(#.*)?|(from [\w.]+ )?import [\w., ]+")
 _IGNORED_IN_CXX = re.compile(rb"\s*(//.*)?")
+_HEADER = re.compile(rb"\A(\xef\xbb\xbf)?(\s*/\*.*?\*/)?", re.DOTALL)
 
 
 def fingerprint(path: str) -> str:
@@ -17,7 +18,7 @@ def fingerprint(path: str) -> str:
 
     ignored = _IGNORED_IN_PYTHON if path.endswith(".py") else _IGNORED_IN_CXX
     with open(path, "rb") as file:
-        lines = map(bytes.rstrip, file.read().removeprefix(b"\xef\xbb\xbf").splitlines())
+        lines = map(bytes.rstrip, _HEADER.sub(b"", file.read()).splitlines())
     code = b"\n".join(line for line in lines if not ignored.fullmatch(line))
     return f"{os.path.basename(path)} {hashlib.sha256(code).hexdigest()[:16]}"
 

@@ -52,7 +52,9 @@ def program(tmp_path):
 def test_a_known_copy_is_swapped_and_named(program):
     # A licence header, other line ends and other imports make no difference.
     copy = "# Copyright\r\nimport os\r\n\r\n" + PLUGIN["bias_act.py"].replace("\n", "\r\n")
-    output, said = program(PLUGIN, CALL_PLUGIN, {"bias_act.py": copy})
+    output, said = program(
+        PLUGIN, CALL_PLUGIN, {"bias_act.py": copy, "bias_act.h": "/*\n * Copyright\n */\nint a;"}
+    )
     assert output == "tensor([1.])"
     assert said == [f"hatch-cuda: swapped StyleGAN's bias_act in {Path('ops/bias_act.py')}"]
 
