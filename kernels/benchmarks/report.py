@@ -1,4 +1,4 @@
-"""Turn the JSON of run.py into the tables of kernels/docs/kernels.md and its chart."""
+"""Turn the JSON of run.py and windows.py into the tables and the chart of docs/kernels.md."""
 
 import argparse
 import json
@@ -12,11 +12,13 @@ from xml.sax.saxutils import escape
 Report = dict[str, Any]
 Row = dict[str, Any]
 
-RESULTS = Path(__file__).with_name("h100.json")
+RESULTS = Path(__file__).with_name("h100")
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 PASSES = {"forward": "Forward", "both": "Forward and backward"}
 # Below this, the original's time is mostly the cost of a launch.
 LARGE_US = 50
+# In the order in which shapes.py takes them.
+RANDOM_FAMILIES = "Activation", "`upfirdn2d`", "`filtered_lrelu`", "Voxels", "Attention"
 
 
 def grouped(report: Report, key: str) -> dict[str, list[Row]]:
@@ -41,23 +43,39 @@ def in_pass(rows: list[Row], name: str) -> list[Row]:
     return [row for row in rows if row["pass"] == name]
 
 
-def summary(report: Report) -> str:
-    large = [row for row in report["rows"] if row["times"].get("rival", 0) > LARGE_US]
+def random_table(report: Report) -> str:
+    """Return the geometric means of each family, and its worst timing of a large case."""
     lines = [
-        f"| Geometric mean, where the original takes over {LARGE_US} µs | "
-        + " | ".join([*PASSES.values(), "All"])
-        + " |",
-        "| --- | --: | --: | --: |",
+        f"| Speed-up over the original | Shapes | {' | '.join(PASSES.values())} | All "
+        f"| Where it takes over {LARGE_US} µs | The least of those |",
+        "| --- |" + " --: |" * 6,
     ]
-    groups = [in_pass(large, name) for name in PASSES] + [large]
-    rivals = {"rival": "the original", "compiled": "`torch.compile`", "eager": "eager PyTorch"}
-    for column, title in rivals.items():
-        cells = []
-        for rows in groups:
-            gains = ratios(rows, column, "ours")
-            mean = f"{statistics.geometric_mean(gains):.1f}x" if gains else "-"
-            cells.append(f"{mean} ({len(gains)} timings)")
-        lines.append(f"| Speed-up over {title} | {' | '.join(cells)} |")
+    families: dict[str, list[Row]] = {name: [] for name in RANDOM_FAMILIES}
+    for row in report["rows"]:
+        number = int(row["id"].partition(":")[0])
+        families[RANDOM_FAMILIES[number % len(families)]].append(row)
+    for title, rows in (families | {"**All**": report["rows"]}).items():
+        large = [row for row in rows if row["times"]["rival"] > LARGE_US]
+        groups = [in_pass(rows, name) for name in PASSES] + [rows, large]
+        gains = [statistics.geometric_mean(ratios(group, "rival", "ours")) for group in groups]
+        cells = (f"{gain:.2f}" for gain in [*gains, min(ratios(large, "rival", "ours"))])
+        lines.append(f"| {title} | {len(groups[0])} | {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def window_table(report: Report) -> str:
+    """Return the least speed-up in each range of windows, with or without dilation."""
+    spans = [(3, 7), (9, 15), (17, 31), (33, 63)]
+    titles = (f"{low} to {high}" for low, high in spans)
+    lines = [f"| Over | Head size | {' | '.join(titles)} |", "| --- |" + " --: |" * 5]
+    for column, title in {"rival": "NATTEN", "flex": "FlexAttention"}.items():
+        for dim, rows in grouped(report, "dim").items():
+            cells = []
+            for low, high in spans:
+                chosen = [row for row in rows if low <= row["window"] <= high]
+                least = (min(ratios(in_pass(chosen, name), column, "ours")) for name in PASSES)
+                cells.append(" / ".join(f"{gain:.1f}" for gain in least))
+            lines.append(f"| {title} | {dim} | {' | '.join(cells)} |")
     return "\n".join(lines)
 
 
@@ -115,7 +133,7 @@ def case_table(report: Report) -> str:
 
 
 def host_table(report: Report) -> str:
-    columns = {"ours": "Ours", "rival": "Original", "eager": "Eager", "compiled": "Compiled"}
+    columns = {"ours": "Ours", "rival": "Original", "compiled": "Compiled"}
     lines = [
         f"| Operator | {' | '.join(columns.values())} |",
         "| --- |" + " --: |" * len(columns),
@@ -131,7 +149,6 @@ def chart(report: Report) -> str:
     """Return an SVG of each contender's speed over the original's, on a logarithmic axis."""
     marks = {
         "copy": ("device copy", 'r="3.5" fill="none" stroke="#555"'),
-        "eager": ("eager", 'r="2.5" fill="#999"'),
         "compiled": ("torch.compile", 'r="3" fill="#e69f00"'),
         "ours": ("ours", 'r="4" fill="#0072b2"'),
     }
@@ -184,18 +201,21 @@ def chart(report: Report) -> str:
     return "\n".join([*parts, "</svg>", ""])
 
 
-def blocks(report: Report) -> dict[str, str]:
-    return {
-        "summary": summary(report),
+def read(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def pages() -> dict[Path, str]:
+    """Return the text that each file should have."""
+    report = read(RESULTS / "fixed.json")
+    blocks = {
+        "random": random_table(read(RESULTS / "random.json")),
+        "windows": window_table(read(RESULTS / "windows.json")),
         "operators": operator_table(report),
         "host": host_table(report),
     }
-
-
-def pages(report: Report) -> dict[Path, str]:
-    """Return the text that each file should have."""
     page = (DOCS / "kernels.md").read_text(encoding="utf-8")
-    for name, block in blocks(report).items():
+    for name, block in blocks.items():
         marked = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
         assert marked, f"docs/kernels.md has lost its marker for the {name}"
         page = f"{page[: marked.start(1)]}\n{block}\n\n{page[marked.end(1) :]}"
@@ -205,15 +225,23 @@ def pages(report: Report) -> dict[Path, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "results", nargs="?", type=Path, help=f"print this run; else put {RESULTS.name} in the docs"
+        "results",
+        nargs="?",
+        type=Path,
+        help=f"print this run; else put {RESULTS.name}/ in the docs",
     )
     results = parser.parse_args().results
-    report = json.loads((results or RESULTS).read_text(encoding="utf-8"))
-    if results:
-        print(*blocks(report).values(), case_table(report), sep="\n\n")
+    if not results:
+        for path, content in pages().items():
+            path.write_text(content, encoding="utf-8")
         return
-    for path, content in pages(report).items():
-        path.write_text(content, encoding="utf-8")
+    report = read(results)
+    if "natten" in report:
+        print(window_table(report))
+    elif report.get("seed") is not None:
+        print(random_table(report))
+    else:
+        print(operator_table(report), host_table(report), case_table(report), sep="\n\n")
 
 
 if __name__ == "__main__":

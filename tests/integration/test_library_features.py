@@ -186,20 +186,32 @@ def test_stable_abi_is_audited(plain):
     assert "with `stable-abi`, use only" in build_error(plain, "compile-failed")
 
 
-@pytest.mark.slow
-def test_a_module_with_cublas_fits_only_its_own_cuda(plain, tmp_path):
-    operator = 'schema = "(Tensor x) -> bool"\nreference = "torch:is_tensor"'
+@pytest.fixture
+def with_cublas(plain, tmp_path):
+    operator = 'schema = "(Tensor x) -> float"\nreference = "torch:sum"'
     edit(plain / "pyproject.toml", 'reference = "plain.reference"', 'libraries = ["cublas"]')
-    append(plain / "pyproject.toml", f"[{MODULE}.ops.ready]\n{operator}")
+    append(plain / "pyproject.toml", f"[{MODULE}.ops.length]\n{operator}")
     (plain / "csrc/answer.cpp").write_text(
         "#include <hatch_cuda/cublas.h>\n#include <hatch_cuda/ops.h>\nusing namespace hatch_cuda;\n"
-        "bool ops::ready(const Tensor&) {\n"
-        "  int version = 0;\n"
-        "  check_cublas(cublasGetVersion(cublas_handle(), &version));\n"
-        "  return version > 0;\n"
+        "double ops::length(const Tensor& x) {\n"
+        "  const auto values = static_cast<const float*>(x.data_ptr());\n"
+        "  float result = 0;\n"
+        "  check_cublas(cublasSnrm2(cublas_handle(), x.numel(), values, 1, &result));\n"
+        "  return result;\n"
         "}\n"
     )
-    site = unpack(build(plain), tmp_path / "site")
+    return unpack(build(plain), tmp_path / "site")
+
+
+@pytest.mark.gpu
+def test_an_operator_uses_torchs_cublas_handle(with_cublas):
+    code = "import torch, plain._C as m; print(round(m.length(torch.tensor([3.0, 4]).cuda()), 4))"
+    assert python(code, with_cublas, REQUIRE) == "5.0"
+
+
+@pytest.mark.slow
+def test_a_module_with_cublas_fits_only_its_own_cuda(with_cublas):
+    site = with_cublas
     code = "import plain._C as m; print(m.__build__.kernel)"
     assert python(code, site, REQUIRE) == "True"
     other = python(f"import torch; torch.version.cuda = '12.8'; {code}", site, REQUIRE, check=False)

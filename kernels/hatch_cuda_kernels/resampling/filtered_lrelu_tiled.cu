@@ -247,9 +247,9 @@ __global__ void __launch_bounds__(kThreads)
 
 template <typename T>
 bool plan_tiles(const FilteredLrelu<T>& problem, TiledPlan& plan) {
-  plan.reach = is_fusable(problem, 6) ? 6 : 8;
-  const int rate = problem.reduction().x.down, width = problem.result.width;
   const Filter<float>& fd = problem.down.filter;
+  plan.reach = fd.separable && is_fusable(problem, 4) ? 4 : is_fusable(problem, 6) ? 6 : 8;
+  const int rate = problem.reduction().x.down, width = problem.result.width;
   if (!is_fusable(problem, plan.reach) ||
       !is_built<T>(problem.down.x.down, plan.reach, fd.separable))
     return false;
@@ -269,16 +269,18 @@ void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan
   const Source<T> x(problem.x, problem.up, reduction, plan.reach);
   const Source<T> grad(problem.grad, problem.down.transposed(), reduction, plan.reach);
   with_constants(
-      [&](auto up_by_four, auto down_by_four, auto is_long, auto backward, auto separable) {
+      [&](auto up_by_four, auto down_by_four, auto is_short, auto is_long, auto backward,
+          auto separable) {
         constexpr int kUp = up_by_four.value ? 4 : 2, kDown = down_by_four.value ? 4 : 2;
-        constexpr int kReach = is_long.value ? 8 : 6;
+        constexpr int kReach = is_short.value ? 4 : is_long.value ? 8 : 6;
         constexpr int kRows = tile_rows(backward.value ? kUp : kDown, backward.value);
         if constexpr (is_built<T>(kDown, kReach, separable.value)) {
           fused_kernel<T, kUp, kDown, kReach, kRows, backward.value, separable.value>
               <<<blocks, kThreads, 0, stream>>>(problem, x, grad, reducing, plan, sums);
         }
       },
-      x.rate == 4, grad.rate == 4, plan.reach == 8, problem.backward(), grad.filter.separable);
+      x.rate == 4, grad.rate == 4, plan.reach == 4, plan.reach == 8, problem.backward(),
+      grad.filter.separable);
 }
 
 #define INSTANTIATE(T)                                                                  \

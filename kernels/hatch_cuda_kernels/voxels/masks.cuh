@@ -164,6 +164,8 @@ __global__ void __launch_bounds__(kCumdistThreads)
 
 // Rows that would fill little of a tile. A block takes kShortRows whole ones, a thread to each.
 constexpr int kShortRow = 44, kShortRows = 128;
+// Up to this, neighbouring threads share their sectors, and need no shared memory.
+constexpr int kTinyRow = 8;
 
 template <typename T>
 __global__ void __launch_bounds__(kShortRows)
@@ -174,6 +176,17 @@ __global__ void __launch_bounds__(kShortRows)
   const int width = columns.value, pitch = width | 1;
   const int64_t first = int64_t{blockIdx.x} * kShortRows * width;
   const int size = min(count - first, int64_t{kShortRows} * width);
+  if (width <= kTinyRow) {
+    if (threadIdx.x * width >= size) return;
+    const int64_t own = first + threadIdx.x * width;
+    T values[kTinyRow], sum = 0;
+    UNROLL for (int i = 0; i < kTinyRow; ++i) values[i] = i < width ? dist[own + i] : 0;
+    UNROLL for (int i = 0; i < kTinyRow; ++i) {
+      sum = carry(sum, values[i], threshold);
+      if (i < width) marks[own + i] = sum > threshold;
+    }
+    return;
+  }
   const auto place = [&](int i) { return i + columns.quotient(i) * (pitch - width); };
 #pragma unroll 8
   for (int i = threadIdx.x; i < size; i += kShortRows) steps[place(i)] = dist[first + i];

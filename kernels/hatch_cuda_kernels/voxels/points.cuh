@@ -1,7 +1,7 @@
 // Points along rays.
 // Tensors:  rays [R, 3] and corners [3] of one dtype, fp32 or fp64.
-// Mapping:  what is computed once for a ray takes a thread or four. Points go by a warp to a ray,
-//           by several if there are few rays, or by a few lanes if they are short.
+// Mapping:  what is computed once for a ray takes a thread or four. A warp writes consecutive points:
+//           those of one long ray, of 32 short ones, or kEvenPoints of rays of one length.
 // Speed:    bound by writing the results. sample_pts_on_rays is two launches around one wait for
 //           the number of points, which the first kernel writes straight into host memory.
 #pragma once
@@ -47,18 +47,12 @@ __global__ void starts_kernel(Rays<T> rays, const T* t_min, Vec3<T>* starts, Vec
 // So that a point's place on its ray fits an int.
 constexpr int kMaxSamples = 1 << 30;
 
-// The 2^lane_shift lanes of a ray fill points[first + k] for k < count with `point_at(k)`, which may also write other
-// results. Where they are a warp, gridDim.y warps share the work. The coordinates then pass through
-// shared memory, and steps start at multiples of 32 points, so that each store covers whole sectors.
+// A whole warp fills points[first + k] for k < count with `point_at(k)`, which may also write other
+// results. gridDim.y warps share the work. The coordinates pass through shared memory, and steps
+// start at multiples of 32 points, so that each store covers whole sectors.
 template <typename T, typename PointAt>
 __device__ __forceinline__ void write_points(T* __restrict__ points, int64_t first, int count,
-                                             int lane_shift, PointAt point_at) {
-  if (const int lanes = 1 << lane_shift; lanes < kWarpSize) {
-    for (int k = threadIdx.x & (lanes - 1); k < count; k += lanes) {
-      reinterpret_cast<Vec3<T>*>(points)[first + k] = point_at(k);
-    }
-    return;
-  }
+                                             PointAt point_at) {
   __shared__ T staging[kWarps][3 * kWarpSize];
   T* const mine = staging[threadIdx.x / kWarpSize];
   const int lane = lane_index(), stride = gridDim.y * kWarpSize;
@@ -124,51 +118,94 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 template <typename T>
-__global__ void __launch_bounds__(kThreads)
-    steps_kernel(Rays<T> rays, Corners<T> corners, T stepdist, const T* t_min,
-                 const int64_t* counts, const int64_t* offsets, int group_shift,
-                 const __grid_constant__ GroupStarts groups, T* points, bool* outside,
-                 int64_t* ray_id, int64_t* step_id, int lane_shift) {
-  const int64_t i = thread_index() >> lane_shift;
-  if (i >= rays.count) return;
-  const int64_t first = groups.first[i >> group_shift] + offsets[i], count = counts[i];
-  const Box<T> box = corners.read();
-  const Ray<T> ray = rays[i].from(t_min[i]);
-  outside += first, ray_id += first, step_id += first;
-  write_points(points, first, count, lane_shift, [&](int k) {
+struct Steps {
+  Rays<T> rays;
+  Corners<T> corners;
+  T stepdist;
+  const T* t_min;
+  const int64_t *counts, *offsets;
+  int group_shift;
+  T* points;
+  bool* outside;
+  int64_t *ray_id, *step_id;
+
+  __device__ Vec3<T> write(int64_t place, const Box<T>& box, const Ray<T>& ray, int64_t i,
+                           int k) const {
     const Vec3<T> point = ray.at(T(k) * stepdist);
-    outside[k] = box.excludes(point), ray_id[k] = i, step_id[k] = k;
+    outside[place] = box.excludes(point), ray_id[place] = i, step_id[place] = k;
     return point;
+  }
+};
+
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    steps_kernel(Steps<T> s, const __grid_constant__ GroupStarts groups) {
+  const int64_t i = thread_index() / kWarpSize;
+  if (i >= s.rays.count) return;
+  const int64_t first = groups.first[i >> s.group_shift] + s.offsets[i];
+  const Box<T> box = s.corners.read();
+  const Ray<T> ray = s.rays[i].from(s.t_min[i]);
+  write_points(s.points, first, s.counts[i],
+               [&](int k) { return s.write(first + k, box, ray, i, k); });
+}
+
+// For fewer than 2^31 points in all. A warp's rays lie in one group.
+template <typename T>
+__global__ void __launch_bounds__(kThreads)
+    short_steps_kernel(Steps<T> s, const __grid_constant__ GroupStarts groups) {
+  __shared__ Ray<T> rays[kThreads];
+  __shared__ int starts[kThreads];
+  const int64_t own = thread_index(), first_ray = own - lane_index();
+  if (first_ray >= s.rays.count) return;
+  const bool exists = own < s.rays.count;
+  if (exists) rays[threadIdx.x] = s.rays[own].from(s.t_min[own]);
+  starts[threadIdx.x] = exists ? int(s.offsets[own] - s.offsets[first_ray]) : INT32_MAX;
+  const int count = warp_sum(exists ? int(s.counts[own]) : 0);
+  const int64_t first = groups.first[first_ray >> s.group_shift] + s.offsets[first_ray];
+  const Box<T> box = s.corners.read();
+  __syncwarp();
+  write_points(s.points, first, count, [&](int k) {
+    int r = threadIdx.x - lane_index();
+#pragma unroll
+    for (int width = kWarpSize / 2; width > 0; width /= 2) r += starts[r + width] <= k ? width : 0;
+    return s.write(first + k, box, rays[r], first_ray + r % kWarpSize, k - starts[r]);
+  });
+}
+
+constexpr int kEvenPoints = 128;
+
+// Fills the points of rays of one length with `point_at(place, ray, k)`.
+template <typename T, typename PointAt>
+__device__ __forceinline__ void write_even_points(T* points, int64_t rays, Divisor samples,
+                                                  PointAt point_at) {
+  const int64_t first = thread_index() / kWarpSize * kEvenPoints, total = rays * samples.value;
+  if (first >= total) return;
+  const int64_t first_ray = first / samples.value;
+  const unsigned first_step = first - first_ray * samples.value;
+  write_points(points, first, min(total - first, int64_t{kEvenPoints}), [&](int n) {
+    const unsigned step = first_step + n;
+    return point_at(first + n, first_ray + samples.quotient(step), int(samples.remainder(step)));
   });
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    ndc_kernel(Rays<T> rays, Corners<T> corners, int samples, T* points, bool* outside,
-               int lane_shift) {
-  const int64_t i = thread_index() >> lane_shift;
-  if (i >= rays.count) return;
+    ndc_kernel(Rays<T> rays, Corners<T> corners, Divisor samples, T* points, bool* outside) {
   const Box<T> box = corners.read();
-  const Ray<T> ray = rays[i];
-  const T gaps = max(samples - 1, 1);
-  outside += i * samples;
-  write_points(points, i * samples, samples, lane_shift, [&](int k) {
-    const Vec3<T> point = ray.at(T(k) / gaps);
-    outside[k] = box.excludes(point);
+  const T gaps = max(int(samples.value) - 1, 1);
+  write_even_points(points, rays.count, samples, [&](int64_t place, int64_t i, int k) {
+    const Vec3<T> point = rays[i].at(T(k) / gaps);
+    outside[place] = box.excludes(point);
     return point;
   });
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
-    background_kernel(Rays<T> rays, const T* t_max, T preserve, int samples, T* points,
-                      int lane_shift) {
-  const int64_t i = thread_index() >> lane_shift;
-  if (i >= rays.count) return;
-  const Ray<T> ray = rays[i];
-  const T start = t_max[i] - 1;
-  write_points(points, i * samples, samples, lane_shift, [&](int k) {
-    const Vec3<T> q = ray.at(start + quick_divide(T(samples), T(samples - k)));
+    background_kernel(Rays<T> rays, const T* t_max, T preserve, Divisor samples, T* points) {
+  const int count = samples.value;
+  write_even_points(points, rays.count, samples, [&](int64_t, int64_t i, int k) {
+    const Vec3<T> q = rays[i].at(t_max[i] - 1 + quick_divide(T(count), T(count - k)));
     const T inverse = quick_divide(T(1), fmax(fmax(abs(q.x), abs(q.y)), abs(q.z)));
     return q * (inverse * (preserve + (1 - preserve) * inverse));
   });

@@ -63,17 +63,8 @@ dim3 warps_to_rays(int64_t rays, int64_t points) {
   return {blocks_for(rays, kWarps), unsigned(std::min(useful, ceil_div(kBusyWarps, rays)))};
 }
 
-struct Spread {
-  dim3 blocks;
-  int lane_shift;
-};
-
-Spread spread_over_rays(int64_t rays, int64_t points) {
-  const int64_t length = points / rays;
-  if (length >= 28) return {warps_to_rays(rays, points), 5};
-  const int shift = length < 4 ? 1 : length < 12 ? 2 : 3;
-  return {blocks_for(rays, kThreads >> shift), shift};
-}
+// The mean number of points on a ray, from which a warp to each is faster.
+constexpr int kManySteps = 64;
 
 void check_stepdist(double stepdist) {
   HATCH_CUDA_CHECK(stepdist > 0, "stepdist must be positive, but is ", stepdist);
@@ -182,11 +173,22 @@ std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor> ops::sample_p
   const Tensor ray_id = empty(counts, {total}), step_id = empty(counts, {total});
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    const Spread spread = spread_over_rays(rays.count, total);
-    steps_kernel<T><<<spread.blocks, kThreads, 0, stream>>>(
-        rays.as<T>(), box.as<T>(), stepdist, data<const T>(t_min), data<const int64_t>(counts),
-        data<const int64_t>(offsets), group_shift, groups, data<T>(points), data<bool>(outside),
-        data<int64_t>(ray_id), data<int64_t>(step_id), spread.lane_shift);
+    const Steps<T> steps = {rays.as<T>(),
+                            box.as<T>(),
+                            T(stepdist),
+                            data<const T>(t_min),
+                            data<const int64_t>(counts),
+                            data<const int64_t>(offsets),
+                            group_shift,
+                            data<T>(points),
+                            data<bool>(outside),
+                            data<int64_t>(ray_id),
+                            data<int64_t>(step_id)};
+    if (rays.count > kBusyWarps && total / rays.count < kManySteps && total < INT32_MAX) {
+      short_steps_kernel<<<blocks_for(rays.count, kThreads), kThreads, 0, stream>>>(steps, groups);
+    } else {
+      steps_kernel<<<warps_to_rays(rays.count, total), kThreads, 0, stream>>>(steps, groups);
+    }
   });
   return {points, outside, ray_id, step_id, counts, t_min, t_max};
 }
@@ -202,10 +204,8 @@ std::tuple<Tensor, Tensor> ops::sample_ndc_pts_on_rays(const Tensor& rays_o, con
   const int64_t total = rays.count * samples;
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    const Spread spread = spread_over_rays(rays.count, total);
-    ndc_kernel<T><<<spread.blocks, kThreads, 0, stream>>>(rays.as<T>(), box.as<T>(), samples,
-                                                          data<T>(points), data<bool>(outside),
-                                                          spread.lane_shift);
+    ndc_kernel<T><<<blocks_for(total, kWarps * kEvenPoints), kThreads, 0, stream>>>(
+        rays.as<T>(), box.as<T>(), Divisor(samples), data<T>(points), data<bool>(outside));
   });
   return {points, outside};
 }
@@ -219,10 +219,8 @@ Tensor ops::sample_bg_pts_on_rays(const Tensor& rays_o, const Tensor& rays_d, co
   const int64_t total = rays.count * samples;
   launch(rays_o, total, [&](auto zero, cudaStream_t stream) {
     using T = decltype(zero);
-    const Spread spread = spread_over_rays(rays.count, total);
-    background_kernel<T>
-        <<<spread.blocks, kThreads, 0, stream>>>(rays.as<T>(), data<const T>(leave), bg_preserve,
-                                                 samples, data<T>(points), spread.lane_shift);
+    background_kernel<T><<<blocks_for(total, kWarps * kEvenPoints), kThreads, 0, stream>>>(
+        rays.as<T>(), data<const T>(leave), bg_preserve, Divisor(samples), data<T>(points));
   });
   return points;
 }

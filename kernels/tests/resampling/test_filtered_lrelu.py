@@ -87,11 +87,11 @@ def test_settings(device, compare, dtype, fu, up, fd, down, padding, slope):
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
 @pytest.mark.parametrize(
-    ("up", "taps"), [(2, 12), (2, 7), (2, 14), (2, 15), (2, 16), (4, 24), (4, 28), (4, 32)]
+    ("up", "taps"), [(2, 12), (2, 7), (4, 16), (2, 14), (2, 15), (2, 16), (4, 24), (4, 28), (4, 32)]
 )
 @pytest.mark.parametrize(
     ("down", "fd"),
-    [(2, fd) for fd in [(12,), (14,), (16,), (12, 12), (5, 14), (3, 2)]]
+    [(2, fd) for fd in [(8,), (12,), (14,), (16,), (12, 12), (5, 14), (3, 2)]]
     + [(4, (24,)), (4, (9,)), (4, (32,))],
     ids=str,
 )

@@ -131,7 +131,10 @@ def test_fixed_count_kernels(shape, dtype, assert_close):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(3, 0), (1, 1), (33, 128), (31, 129), (100, 700)])
+@pytest.mark.parametrize(
+    "shape",
+    [(3, 0), (1, 1), (300, 8), (129, 3), (200, 9), (130, 44), (33, 128), (31, 129), (100, 700)],
+)
 def test_cumdist_kernel_is_exact(shape, dtype):
     dist = torch.rand(shape, dtype=dtype) - 0.1
     marks = voxels.cumdist_thres(dist.cuda(), 1.3)

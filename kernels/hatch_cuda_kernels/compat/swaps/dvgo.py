@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
 from hatch_cuda_kernels import bias_act, voxels
@@ -131,27 +132,20 @@ def _colours(model: Any, features: Tensor, views: Tensor, ray_id: Tensor) -> Ten
     )
     angles = (views[..., None] * model.viewfreq).flatten(-2)
     codes = torch.cat([views, angles.sin(), angles.cos()], -1).flatten(0, -2)
-    if codes.requires_grad:
-        inputs = torch.cat([features, codes[ray_id]], -1)
+    layers = list(_layers(model.rgbnet))
+    if _starts_with_relu_layer(layers) and not codes.requires_grad:
+        # Filling the first columns of gathered rows is quicker than joining two narrow tensors.
+        inputs = functional.pad(codes, [features.shape[1], 0]).index_select(0, ray_id)
+        inputs[:, : features.shape[1]] = features.detach()
+        x, layers = _relu_layer(layers[0], inputs, features), layers[2:]
     else:
-        inputs = _Join.apply(features, codes, ray_id)  # type: ignore[no-untyped-call]
-    logits = _run_layers(list(_layers(model.rgbnet)), inputs)
-    return torch.sigmoid(logits if diffuse is None else logits + diffuse)
-
-
-class _Join(torch.autograd.Function):
-    """`cat([features, codes[ray_id]], -1)` for constant codes, with fewer copies."""
-
-    @staticmethod
-    def forward(ctx: Any, features: Tensor, codes: Tensor, ray_id: Tensor) -> Tensor:
-        ctx.width = features.shape[1]
-        joined = functional.pad(codes, [ctx.width, 0]).index_select(0, ray_id)
-        joined[:, : ctx.width] = features
-        return joined
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
-        return grad[:, : ctx.width], None, None
+        x = torch.cat([features, codes[ray_id]], -1)
+    while layers:
+        if _starts_with_relu_layer(layers):
+            x, layers = _relu_layer(layers[0], x.detach(), x), layers[2:]
+        else:
+            x, layers = layers[0](x), layers[1:]
+    return torch.sigmoid(x if diffuse is None else x + diffuse)
 
 
 def _layers(module: nn.Module) -> Iterator[nn.Module]:
@@ -168,14 +162,33 @@ def _has_hooks(module: nn.Module) -> bool:
     )
 
 
-def _run_layers(layers: list[nn.Module], x: Tensor) -> Tensor:
-    """Run each ReLU with the bias before it, whose gradient then needs no pass of its own."""
-    while layers:
-        if list(map(type, layers[:2])) == [nn.Linear, nn.ReLU] and not any(
-            map(_has_hooks, layers[:2])
-        ):
-            linear: Any = layers[0]
-            x, layers = bias_act(x @ linear.weight.T, linear.bias, act="relu", gain=1), layers[2:]
-        else:
-            x, layers = layers[0](x), layers[1:]
-    return x
+def _starts_with_relu_layer(layers: list[nn.Module]) -> bool:
+    pair = layers[:2]
+    if list(map(type, pair)) != [nn.Linear, nn.ReLU] or any(map(_has_hooks, pair)):
+        return False
+    return not torch.is_autocast_enabled(next(pair[0].parameters()).device.type)
+
+
+def _relu_layer(linear: Any, x: Tensor, learnt: Tensor) -> Tensor:
+    """Run a ReLU with the bias before it, whose gradient then needs no pass of its own."""
+    product = _Product.apply(x, learnt, linear.weight)  # type: ignore[no-untyped-call]
+    return bias_act(product, linear.bias, act="relu", gain=1)
+
+
+class _Product(torch.autograd.Function):
+    """`x @ weight.T`, where only x's first columns, which are `learnt`, get a gradient."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, learnt: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        ctx.width = learnt.shape[1]
+        return x @ weight.T
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        _, wants_input, wants_weight = ctx.needs_input_grad
+        # In float32, cuBLAS has faster kernels for a transposed right operand.
+        rows = weight[:, : ctx.width].T.contiguous()
+        return None, grad @ rows.T if wants_input else None, grad.T @ x if wants_weight else None
