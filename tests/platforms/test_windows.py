@@ -175,11 +175,16 @@ def test_fetch_and_cache(home, tool, env):
     assert [path.name for path in (home / "cache/toolchains").iterdir()] == ["mine.txt"]
 
 
-def test_operator_library_from_linux_registers_every_operator(home, python):
+@pytest.fixture(scope="module")
+def library(home):
     options = "--torch", "2.11", "--platform", "win_amd64", "--out", home / "kernels"
     hatch_cuda("matrix", *options, cwd=ROOT / "kernels", env=ARCHS)
     (wheel,) = home.glob("kernels/*-win_amd64.whl")
-    wine(python, "-m", "pip", "install", "--no-deps", windows_path(wheel))
+    return windows_path(wheel)
+
+
+def test_operator_library_from_linux_registers_every_operator(library, python):
+    wine(python, "-m", "pip", "install", "--no-deps", library)
     code = """
 import importlib, torch, fake_cuda
 binaries = b""
@@ -196,3 +201,25 @@ assert all(b".text." + name in binaries for name in fake_cuda.registered_kernels
 """
     declared = (ROOT / "kernels/pyproject.toml").read_text().count("\nschema = ")
     assert wine(python, "-c", code).stdout.split() == ["operator", "True"] * declared
+
+
+def test_run_kernels_needs_no_compiler(library, tool, home, env):
+    wine(tool, "-m", "pip", "install", "--no-deps", library)
+    folder = home / "swapped"
+    folder.mkdir()
+    sources = ["adam_upd.cpp", "adam_upd_kernel.cu"]
+    for name in sources:
+        (folder / name).write_text("#error not to be compiled")
+    (folder / "train.py").write_text(
+        "from hatch_cuda_swaps.fingerprints import fingerprint, known\n"
+        "from torch.utils.cpp_extension import load\n"
+        f"known().update(map(fingerprint, {sources}))\n"
+        f"print(load('adam', {sources}).adam_upd.__module__)"
+    )
+    command = tool, "-m", "hatch_cuda", "run", "--kernels", "train.py"
+    output = wine(*command, cwd=folder, env=env).stdout
+    assert "swapped DirectVoxGO's adam_upd" in output and "hatch_cuda_kernels.voxels" in output
+    assert "may not build" not in output
+    (folder / "other.cpp").write_text("")
+    append(folder / "train.py", "load('other', ['other.cpp'])")
+    assert "may not build" in wine(*command, cwd=folder, env=env, check=False).stdout

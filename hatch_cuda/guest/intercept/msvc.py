@@ -23,7 +23,11 @@ def intercept(cpp_extension: Any) -> None:
         what, cause, next_step, code = json.loads(os.environ[session.UNPREPARED])
         # Only warn: many programs import cpp_extension and build nothing, and torch may succeed.
         error = BuildError(what, cause, f"{next_step}\n{_EXPERIMENTAL}", code)
-        console.warn(f"extensions may not build: {error}")
+        warning = f"extensions may not build: {error}"
+        if session.KERNELS in os.environ:
+            _warn_at_first_build(cpp_extension, warning)
+        else:
+            console.warn(warning)
         return
     cuda = sys.modules["torch"].version.cuda
     if cuda and cuda.partition(".")[0] != os.environ.get(session.CUDA_MAJOR):
@@ -37,6 +41,18 @@ def intercept(cpp_extension: Any) -> None:
         _build(Path(build_directory).absolute(), jobs, verbose, error_prefix)
 
     cpp_extension._run_ninja_build = run_ninja_build
+
+
+def _warn_at_first_build(cpp_extension: Any, warning: str) -> None:
+    """Swapped code imports cpp_extension and builds nothing. Every build first looks for ninja."""
+    original = cpp_extension.is_ninja_available
+
+    def is_ninja_available() -> Any:
+        cpp_extension.is_ninja_available = original
+        console.warn(warning)
+        return original()
+
+    cpp_extension.is_ninja_available = is_ninja_available
 
 
 def _leave_to_torch(cpp_extension: Any) -> None:
