@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 Report = dict[str, Any]
 Row = dict[str, Any]
 
-RESULTS = Path(__file__).with_name("h100")
+RESULTS = Path(__file__).with_name("results")
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 PASSES = {"forward": "Forward", "both": "Forward and backward"}
 # Below this, the original's time is mostly the cost of a launch.
@@ -69,6 +69,8 @@ def window_table(report: Report) -> str:
     titles = (f"{low} to {high}" for low, high in spans)
     lines = [f"| Over | Head size | {' | '.join(titles)} |", "| --- |" + " --: |" * 5]
     for column, title in {"rival": "NATTEN", "flex": "FlexAttention"}.items():
+        if column not in report["rows"][0]["times"]:
+            continue
         for dim, rows in grouped(report, "dim").items():
             cells = []
             for low, high in spans:
