@@ -19,6 +19,7 @@ from hatch_cuda_swaps.fingerprints import first_unknown
 
 _CPP_EXTENSION = "torch.utils.cpp_extension"
 _LIBRARY = "hatch_cuda_kernels."
+_ADAPTERS = f"{_LIBRARY}compat.swaps"
 Execute = Callable[[ModuleType], None]
 
 
@@ -66,7 +67,7 @@ def _with_swap(execute: Execute, module: ModuleType) -> None:
     finally:
         _importing.is_swapped = before
     if swap:
-        _adapter(swap)(module)
+        _report(swap, str(module.__file__), _adapter(swap)(module))
 
 
 def _with_swapped_load(execute: Execute, cpp_extension: Any) -> None:
@@ -79,8 +80,11 @@ def _with_swapped_load(execute: Execute, cpp_extension: Any) -> None:
         if _importing.is_swapped:
             return _Deferred(build)
         files = [sources] if isinstance(sources, str | os.PathLike) else sources
-        swap = _recognise(table.EXTENSIONS, [os.path.abspath(file) for file in files])
-        return _adapter(swap)() if swap else build()
+        paths = [os.path.abspath(file) for file in files]
+        if not (swap := _recognise(table.EXTENSIONS, paths)):
+            return build()
+        _report(swap, paths[0], None)
+        return _adapter(swap)()
 
     cpp_extension.load = load
 
@@ -108,16 +112,24 @@ def _recognise(swaps: Sequence[table.Swap], files: list[str]) -> table.Swap | No
         ):
             continue
         if unknown := first_unknown(paths):
-            _say(f"left {_shown(paths[0])} alone: {_shown(unknown)} is not known as {swap.title}")
-            return None
-        _say(f"swapped {swap.title} in {_shown(paths[0])}")
-        return swap
+            refusal = f"{_shown(unknown)} is not known as {swap.title}"
+        else:
+            refusal = importlib.import_module(_ADAPTERS).missing_kernels()
+        if not refusal:
+            return swap
+        _report(swap, paths[0], refusal)
+        break
     return None
+
+
+def _report(swap: table.Swap, path: str, refusal: str | None) -> None:
+    shown = _shown(path)
+    _say(f"left {shown} alone: {refusal}" if refusal else f"swapped {swap.title} in {shown}")
 
 
 def _adapter(swap: table.Swap) -> Any:
     module, _, function = swap.adapter.partition(":")
-    return getattr(importlib.import_module(f"{_LIBRARY}compat.swaps.{module}"), function)
+    return getattr(importlib.import_module(f"{_ADAPTERS}.{module}"), function)
 
 
 def _shown(path: str) -> str:

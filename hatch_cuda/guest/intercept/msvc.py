@@ -44,15 +44,15 @@ def intercept(cpp_extension: Any) -> None:
 
 
 def _warn_at_first_build(cpp_extension: Any, warning: str) -> None:
-    """Swapped code imports cpp_extension and builds nothing. Every build first looks for ninja."""
-    original = cpp_extension.is_ninja_available
+    """Swapped code imports cpp_extension and builds nothing. Every build first verifies ninja."""
+    original = cpp_extension.verify_ninja_availability
 
-    def is_ninja_available() -> Any:
-        cpp_extension.is_ninja_available = original
+    def verify_ninja_availability() -> Any:
+        cpp_extension.verify_ninja_availability = original
         console.warn(warning)
         return original()
 
-    cpp_extension.is_ninja_available = is_ninja_available
+    cpp_extension.verify_ninja_availability = verify_ninja_availability
 
 
 def _leave_to_torch(cpp_extension: Any) -> None:

@@ -12,6 +12,7 @@ from hatch_cuda_kernels.attention.functional import (
     neighborhood_av,
     neighborhood_qk,
 )
+from hatch_cuda_kernels.hooks import has_hooks
 
 
 class _Layer(nn.Module):
@@ -66,7 +67,7 @@ class _Layer(nn.Module):
         return out
 
     def _attend(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        if not (self.attn_drop.training and self.attn_drop.p):
+        if not (self.attn_drop.training and self.attn_drop.p) and not has_hooks(self.attn_drop):
             return neighborhood_attention(
                 query,
                 key,

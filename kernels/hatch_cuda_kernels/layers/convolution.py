@@ -4,29 +4,31 @@ torch's own second derivative turns a weight's gradient into a convolution with 
 filter, which is several times slower.
 """
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 Pair = int | Sequence[int]
 
-# Not for one thread alone, since autograd runs the backward pass on another.
-_skips_weights = False
+
+def is_transformed() -> bool:
+    """Whether a trace, `torch.compile`, `torch.func` or forward mode is following this call."""
+    is_traced = torch.jit.is_tracing() or torch.compiler.is_compiling()  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
+    return (
+        is_traced or torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0
+    )
 
 
-@contextlib.contextmanager
-def no_weight_gradients(disable: bool = True) -> Iterator[None]:
-    """Skip the weights' gradients. A Function cannot see that `autograd.grad` wants none."""
-    global _skips_weights
-    before = _skips_weights
-    _skips_weights = before or disable
+def _is_wanted(ctx: Any, argument: int) -> bool:
+    """`needs_input_grad` is true even if this call of `autograd.grad` has not asked for it."""
+    node = ctx.next_functions[argument][0]
     try:
-        yield
-    finally:
-        _skips_weights = before
+        return node is not None and torch._C._will_engine_execute_node(node)  # type: ignore[attr-defined, unused-ignore]
+    except RuntimeError:  # for a leaf that `autograd.grad` has asked for
+        return True
 
 
 class _Geometry(NamedTuple):
@@ -67,7 +69,7 @@ class _Convolution(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             adjoint = ctx.geometry.adjoint(ctx.shape, grad.shape, weight.shape)
             grad_x = _crop(_convolution(grad, weight, adjoint), ctx.shape)
-        if ctx.needs_input_grad[1] and not _skips_weights:
+        if _is_wanted(ctx, 1):
             grad_weight = _weight_gradient(grad, x, weight.detach(), ctx.geometry)
         return grad_x, grad_weight, None
 
@@ -115,7 +117,7 @@ def convolve(
     geometry = _Geometry(stride, padding, dilation, transposed, output_padding, groups)
     is_recorded = torch.is_grad_enabled() and (x.requires_grad or weight.requires_grad)
     # Under autocast, the backward pass would need the same casts.
-    if not is_recorded or torch.is_autocast_enabled(x.device.type):
+    if not is_recorded or torch.is_autocast_enabled(x.device.type) or is_transformed():
         return torch.convolution(x, weight, bias, *geometry)
     y = _convolution(x, weight, geometry)
     return y if bias is None else y + bias[:, None, None]

@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 from hatch_cuda_kernels.layers import _ops
-from hatch_cuda_kernels.layers.convolution import convolve, no_weight_gradients
+from hatch_cuda_kernels.layers.convolution import convolve
 
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 LAYOUTS = {False: torch.contiguous_format, True: torch.channels_last}
@@ -94,7 +94,29 @@ def test_a_penalty_reaches_the_weight_although_its_first_gradient_was_skipped(de
     found = []
     for function in convolve, functional.conv2d:
         y = function(x, weight).tanh().sum()
-        with no_weight_gradients():
-            (slope,) = torch.autograd.grad(y, x, create_graph=True)
+        (slope,) = torch.autograd.grad(y, x, create_graph=True)
         found += torch.autograd.grad(slope.square().sum(), weight)
     assert_close(*found)
+
+
+@pytest.mark.parametrize("is_leaf", [True, False])
+def test_a_weight_s_gradient_is_computed_only_if_it_is_asked_for(is_leaf):
+    x, weight = leaf(1, 2, 5, 5, device="cpu"), leaf(3, 2, 3, 3, device="cpu")
+
+    def passes(differentiate):
+        y = convolve(x, weight if is_leaf else 2 * weight).sum()
+        with torch.profiler.profile() as profile:
+            differentiate(y)
+        return sum(event.name == "aten::convolution_backward" for event in profile.events())
+
+    assert passes(lambda y: torch.autograd.grad(y, x)) == 0
+    assert passes(lambda y: torch.autograd.grad(y, [x, weight])) == 1
+    assert passes(lambda y: y.backward()) == 1
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_convolution_can_be_transformed_and_traced(assert_close):
+    x, weight = leaf(1, 2, 5, 5, device="cpu"), leaf(3, 2, 3, 3, device="cpu")
+    (expected,) = torch.autograd.grad(functional.conv2d(x, weight).sum(), x)
+    assert_close(torch.func.grad(lambda x: convolve(x, weight).sum())(x), expected)
+    assert "PythonOp" not in str(torch.jit.trace(lambda x, w: convolve(x, w), (x, weight)).graph)

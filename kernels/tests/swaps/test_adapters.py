@@ -39,15 +39,50 @@ def test_stylegan3_s_modulation_gives_each_image_its_weight(device, assert_close
         assert_close(*pair, slack=5)
 
 
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight, self.last = nn.Parameter(torch.randn(8, 8, 3, 3)), nn.Identity()
+
+    def plain_forward(self, x):
+        return self.last(stylegan2.fused_leaky_relu(stylegan2.conv2d(x, self.weight, padding=1)))
+
+    forward = stylegan2._in_channels_last(plain_forward)
+
+
 def test_stylegan2_s_layout_is_private_to_its_networks(device, assert_close):
-    x, w = torch.randn(2, 8, 9, 9, device=device), torch.randn(8, 8, 3, 3, device=device)
-
-    def layer():
-        return stylegan2.fused_leaky_relu(stylegan2.conv2d(x, w, padding=1))
-
-    inside, outside = stylegan2._in_channels_last(layer)(), layer()
+    network, x = Network().to(device), torch.randn(2, 8, 9, 9, device=device, requires_grad=True)
+    inside, outside = network(x), network.plain_forward(x)
     assert outside.is_contiguous() and not inside.is_contiguous()
     assert_close(inside, outside)
+    assert torch.autograd.grad(inside.sum(), x)[0].is_contiguous()
+
+
+def test_stylegan2_s_own_layers_run_with_hooks_and_in_16_bits():
+    x = torch.randn(2, 8, 9, 9)
+    assert Network().bfloat16()(x.bfloat16()).is_contiguous()
+    network = Network()
+    network.last.register_forward_hook(lambda *_: None)
+    assert network(x).is_contiguous()
+
+
+def test_a_stylegan2_model_with_other_operators_is_refused():
+    ours = SimpleNamespace(conv2d=stylegan2.conv2d)
+    model = SimpleNamespace(
+        upfirdn2d=print, fused_leaky_relu=stylegan2.fused_leaky_relu, conv2d_gradfix=ours
+    )
+    assert "other operators" in stylegan2.swap_networks(model)
+
+
+def test_a_hook_sees_the_attention_weights(device, assert_close):
+    layer, x = (
+        hck.NeighborhoodAttention(16, 3, 2).to(device),
+        torch.randn(1, 4, 5, 16, device=device),
+    )
+    expected, seen = layer(x), []
+    layer.attn_drop.register_forward_hook(lambda _, __, weights: seen.append(weights.shape))
+    assert_close(layer(x), expected)
+    assert seen == [(1, 2, 4, 5, 9)]
 
 
 @pytest.mark.parametrize("is_direct", [True, False])

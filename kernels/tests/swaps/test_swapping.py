@@ -66,6 +66,13 @@ def test_changed_code_is_left_alone(program, name):
     assert "alone" in said and f"{name} is not known" in said
 
 
+def test_kernels_are_not_swapped_for_references(program):
+    gpu = "import torch; torch.cuda.device_count = lambda: 1\n"
+    unfit = "import os; os.environ['HATCH_CUDA_MODE'] = 'reference'\n"
+    output, (said,) = program(PLUGIN, gpu + unfit + CALL_PLUGIN)
+    assert output == "theirs" and "the library has no kernels here" in said
+
+
 def test_nothing_is_swapped_without_the_option(program):
     assert program(PLUGIN, CALL_PLUGIN, options=()) == ("theirs", [])
 

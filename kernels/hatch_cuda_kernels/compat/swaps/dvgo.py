@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from hatch_cuda_kernels import bias_act, voxels
 from hatch_cuda_kernels.compat import dvgo
+from hatch_cuda_kernels.hooks import has_hooks
 from hatch_cuda_kernels.voxels import _ops
 
 # Rays end at the box, whatever the scene's far plane.
@@ -149,22 +150,16 @@ def _colours(model: Any, features: Tensor, views: Tensor, ray_id: Tensor) -> Ten
 
 
 def _layers(module: nn.Module) -> Iterator[nn.Module]:
-    if type(module) is nn.Sequential and not _has_hooks(module):
+    if type(module) is nn.Sequential and not has_hooks(module):
         for child in module:
             yield from _layers(child)
     else:
         yield module
 
 
-def _has_hooks(module: nn.Module) -> bool:
-    return any(
-        hooks for name, hooks in vars(module).items() if name.endswith(("ward_hooks", "pre_hooks"))
-    )
-
-
 def _starts_with_relu_layer(layers: list[nn.Module]) -> bool:
     pair = layers[:2]
-    if list(map(type, pair)) != [nn.Linear, nn.ReLU] or any(map(_has_hooks, pair)):
+    if list(map(type, pair)) != [nn.Linear, nn.ReLU] or any(map(has_hooks, pair)):
         return False
     return not torch.is_autocast_enabled(next(pair[0].parameters()).device.type)
 

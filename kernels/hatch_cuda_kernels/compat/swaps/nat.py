@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from hatch_cuda_kernels import attention
+from hatch_cuda_kernels.hooks import has_hooks
 from hatch_cuda_kernels.layers import _ops
 
 _MAX_CHANNELS = 1024
@@ -56,7 +57,8 @@ def swap_classifier(module: Any) -> None:
 
 
 def _is_plain(norm: Any) -> bool:
-    return type(norm) is nn.LayerNorm and norm.bias is not None and "forward" not in vars(norm)
+    is_whole = type(norm) is nn.LayerNorm and norm.bias is not None
+    return is_whole and "forward" not in vars(norm) and not has_hooks(norm)
 
 
 def _normalise_for_linear(norm: nn.LayerNorm, x: Tensor) -> Tensor:

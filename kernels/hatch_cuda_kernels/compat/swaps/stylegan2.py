@@ -1,7 +1,7 @@
 """stylegan2-pytorch, and the convolution that it shares with StyleGAN3.
 
 Results are contiguous, as the originals' are, except within the known generator and discriminator.
-There they are channels-last, which saves cuDNN its transpositions.
+There they are channels-last, which saves cuDNN its transpositions, unless a hook could see that.
 """
 
 import functools
@@ -11,12 +11,12 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from hatch_cuda_kernels import activation, resampling
-from hatch_cuda_kernels.layers import convolution
-from hatch_cuda_kernels.layers.convolution import Pair, convolve
+from hatch_cuda_kernels.hooks import has_hooks
+from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
 from hatch_cuda_kernels.layers.modulation import demodulation, modulated, pad_channels
 from hatch_cuda_kernels.layers.reference import is_channels_last
 from hatch_cuda_kernels.resampling.arguments import IntOrInts, padding_by_side
@@ -104,7 +104,6 @@ def upfirdn2d(
 
 def swap_convolution(module: Any) -> None:
     module.conv2d, module.conv_transpose2d = conv2d, conv_transpose2d
-    module.no_weight_gradients = convolution.no_weight_gradients
 
 
 def swap_activation(module: Any) -> None:
@@ -115,27 +114,72 @@ def swap_upfirdn2d(module: Any) -> None:
     module.upfirdn2d = upfirdn2d
 
 
-def swap_networks(module: Any) -> None:
-    module.ModulatedConv2d.forward = _modulated_convolution
-    module.ResBlock.forward = _residual_block
+def swap_networks(module: Any) -> str | None:
+    used = module.upfirdn2d, module.fused_leaky_relu, module.conv2d_gradfix.conv2d
+    if used != (upfirdn2d, fused_leaky_relu, conv2d):
+        return "it imports other operators than those that were swapped"
+    for layer, ours in (
+        (module.ModulatedConv2d, _modulated_convolution),
+        (module.ResBlock, _residual_block),
+    ):
+        layer.forward = _within_network(ours, layer.forward)
     for network in module.Generator, module.Discriminator:
         network.forward = _in_channels_last(network.forward)
+    return None
 
 
 def _channels_last(x: Tensor) -> Tensor:
     return x.contiguous(memory_format=torch.channels_last)
 
 
+def _is_plain(network: nn.Module) -> bool:
+    """Whether our layers compute what the network's own do, and nothing can look between them."""
+    weight = next(network.parameters(), None)
+    if weight is None:  # a replica of DataParallel
+        return False
+    # In 16 bits, a convolution could overflow before it is demodulated.
+    if (
+        weight.element_size() < 4
+        or torch.is_autocast_enabled(weight.device.type)
+        or is_transformed()
+    ):
+        return False
+    return not any(has_hooks(part) for part in network.modules() if part is not network)
+
+
 def _in_channels_last(forward: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(forward)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        before, _layout.is_channels_last = _layout.is_channels_last, True
+    def wrapper(self: nn.Module, *args: Any, **kwargs: Any) -> Any:
+        before, _layout.is_channels_last = _layout.is_channels_last, _is_plain(self)
         try:
-            return forward(*args, **kwargs)
+            kwargs = {name: _keep_layout(value) for name, value in kwargs.items()}
+            return forward(self, *map(_keep_layout, args), **kwargs)
         finally:
             _layout.is_channels_last = before
 
     return wrapper
+
+
+def _keep_layout(value: Any) -> Any:
+    """Give contiguous images a contiguous gradient, which a penalty may `view`."""
+    if (
+        isinstance(value, Tensor)
+        and value.requires_grad
+        and value.ndim == 4
+        and value.is_contiguous()
+    ):
+        return value.view(-1).view(value.shape)
+    return value
+
+
+def _within_network(
+    ours: Callable[..., Tensor], theirs: Callable[..., Tensor]
+) -> Callable[..., Tensor]:
+    @functools.wraps(theirs)
+    def forward(*args: Any, **kwargs: Any) -> Tensor:
+        return (ours if _layout.is_channels_last else theirs)(*args, **kwargs)
+
+    return forward
 
 
 def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
@@ -155,8 +199,8 @@ def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
         styles,
         demodulation(weight, styles) if self.demodulate else None,
         apply,
-        computes_channels_last=_layout.is_channels_last,
-        returns_channels_last=_layout.is_channels_last and self.out_channel > _COLOURS,
+        computes_channels_last=True,
+        returns_channels_last=self.out_channel > _COLOURS,
     )
 
 

@@ -1,0 +1,8 @@
+"""A fused path does not call the modules that it replaces, so their hooks would not run."""
+
+from torch import nn
+
+
+def has_hooks(module: nn.Module) -> bool:
+    forward = module._forward_hooks or module._forward_pre_hooks
+    return bool(forward or module._backward_hooks or module._backward_pre_hooks)
