@@ -221,5 +221,5 @@ def test_run_kernels_needs_no_compiler(library, tool, home, env):
     assert "swapped DirectVoxGO's adam_upd" in output and "hatch_cuda_kernels.voxels" in output
     assert "may not build" not in output
     (folder / "other.cpp").write_text("")
-    append(folder / "train.py", "load('other', ['other.cpp'])")
+    append(folder / "train.py", "\nload('other', ['other.cpp'])")
     assert "may not build" in wine(*command, cwd=folder, env=env, check=False).stdout
