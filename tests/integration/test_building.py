@@ -111,6 +111,7 @@ def test_good_build_prints_a_few_lines_and_logs_its_warnings(plain):
     # Projects of one name share a build directory, and tests that run beside this one build there.
     edit(plain / "pyproject.toml", 'name = "plain"', 'name = "warns"')
     append(plain / "pyproject.toml", '[tool.hatch.build]\npackages = ["plain"]')
+    build(plain)  # an empty cache would add the lines of the toolchain's download
     append(plain / "csrc/answer.cpp", f"// {plain}\n" + "#warning an old habit\n" * 50)
     result = try_build(plain)
     lines = [line for line in result.stdout.splitlines() if "compiling: " not in line]
