@@ -160,7 +160,10 @@ def test_lock_is_found_where_run_started_unless_another_user_owns_it(clone, tmp_
     lock = clone.write("conda-lock.yml", "cuda-nvcc")
     assert last_line(clone.run(code)) == str(lock)
     if os.geteuid() == 0:
-        os.chown(lock, 1001, 1001)
+        try:
+            os.chown(lock, 1001, 1001)
+        except OSError:
+            pytest.skip("this user namespace has no other user")
     clone.folder.chmod(0o1777)
     assert last_line(clone.run(code)) == "None"
 
