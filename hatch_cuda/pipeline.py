@@ -34,10 +34,10 @@ from hatch_cuda.config.model import Project
 from hatch_cuda.config.sources import find_sources
 from hatch_cuda.dialects.messages import resource_report
 from hatch_cuda.files import digest
+from hatch_cuda.guest.runtime._compiler_variables import REPORTED_AS_IGNORED
 from hatch_cuda.guest.runtime._gpus import find_gpus
 from hatch_cuda.guest.shared.arch_choice import Purpose
 from hatch_cuda.guest.shared.archs import describe_archs
-from hatch_cuda.guest.shared.compiler_variables import REPORTED_AS_IGNORED
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.discover import Target, check_target, oldest_torch, unbuildable
 from hatch_cuda.toolchain.install import install

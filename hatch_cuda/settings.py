@@ -10,9 +10,9 @@ import platformdirs
 
 from hatch_cuda import console
 from hatch_cuda.errors import Error, suggest
+from hatch_cuda.guest.runtime._compiler_variables import INCLUDE_PATHS
 from hatch_cuda.guest.runtime._variables import SWITCH
 from hatch_cuda.guest.shared.cache_folder import is_writable, spare_cache
-from hatch_cuda.guest.shared.compiler_variables import INCLUDE_PATHS
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from hatch_cuda.dialects import gnu
 from hatch_cuda.dialects import nvcc as nvcc_dialect
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest
-from hatch_cuda.guest.shared.compiler_variables import READ_BY_COMPILERS
+from hatch_cuda.guest.runtime._compiler_variables import READ_BY_COMPILERS
 from hatch_cuda.target.torch import Torch
 from hatch_cuda.toolchain.model import Toolchain, ask, is_harmless_for_ccache, list_capabilities
 from hatch_cuda.toolchain.select import unsuitable

@@ -26,6 +26,10 @@ from support import (
     upgraded,
 )
 
+from hatch_cuda.settings import read_settings
+from hatch_cuda.toolchain.install import install
+from hatch_cuda.toolchain.lockfile import BUILT_IN, read_lock
+
 ANSWER = "from plain import _C; print('answer', _C.answer())"
 IMPORT_ENV = {"HATCH_CUDA_MODE": "require", "HATCH_CUDA_CACHE": None, "PYTHONPATH": None}
 
@@ -90,6 +94,19 @@ def test_edit_that_keeps_the_files_time_and_size(checkout, tmp_path):
     edit(source, "(answer()); }", "(-answer());}")
     shutil.copystat(before, source)
     assert checkout.run().endswith("answer -42\n")
+
+
+def test_flags_for_the_systems_toolchain(tmp_path, hook_wheel):
+    checkout = Checkout(tmp_path, hook_wheel).install()
+    prefix = install(read_lock(BUILT_IN / "cuda-13.0.yml"), read_settings())
+    compiler = prefix / "bin/x86_64-conda-linux-gnu-g++"
+    system = {"HATCH_CUDA_TOOLCHAIN": "system", "CUDA_HOME": prefix, "CXX": compiler}
+    assert checkout.run(CXXFLAGS="-DMORE=1") == "answer 42\n"  # a pinned one ignores them
+    checkout.add("MORE")
+    assert checkout.run(CXXFLAGS="-DMORE=1", **system).endswith("answer 43\n")
+    assert checkout.run(CXXFLAGS="-DMORE=1", **system) == "answer 43\n"
+    output = checkout.run(CXXFLAGS="-DMORE=2", **system)
+    assert "CXXFLAGS has changed" in output and output.endswith("answer 44\n")
 
 
 def test_new_source_and_new_module_need_no_reinstall(checkout):

@@ -20,12 +20,12 @@ from hatch_cuda.config.sources import find_sources
 from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
 from hatch_cuda.files import real_path
+from hatch_cuda.guest.runtime._compiler_variables import REPORTED_AS_IGNORED
 from hatch_cuda.guest.runtime._fit import covers, dotted, pair
 from hatch_cuda.guest.runtime._gpus import Gpus, Pair
 from hatch_cuda.guest.shared.arch_choice import Compiler
 from hatch_cuda.guest.shared.archs import Capability, describe_archs
 from hatch_cuda.guest.shared.cache_folder import nearest_existing
-from hatch_cuda.guest.shared.compiler_variables import REPORTED_AS_IGNORED
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.discover import Target, check_platform, check_target, unbuildable
 from hatch_cuda.target.nearest import install_nearest

@@ -12,7 +12,7 @@ from hatch_cuda.compiler.lean.survey import Findings, Survey
 from hatch_cuda.compiler.lean.verify import Ninja, verify
 from hatch_cuda.compiler.model import Library, Plan, Unit
 from hatch_cuda.files import write_if_changed
-from hatch_cuda.guest.shared.compiler_variables import NVCC_FLAGS
+from hatch_cuda.guest.runtime._compiler_variables import NVCC_FLAGS
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.support import TORCH_WITHOUT_LEAN_HEADERS
 

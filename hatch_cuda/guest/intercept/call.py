@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Callable, Iterable, NamedTuple
 
 from ..runtime._arguments import Keys
+from ..runtime._compiler_variables import NVCC_FLAGS
 from ..runtime._errors import Error
 from ..runtime._flags import BadFlag, named_folders, split_folder_flag
 from ..runtime._platform import SHARED_LIBRARY
-from ..shared.compiler_variables import NVCC_FLAGS
 
 
 class CallKind(str, enum.Enum):

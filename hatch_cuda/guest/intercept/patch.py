@@ -17,10 +17,10 @@ from typing import Any, Iterator
 
 from ..runtime import _variables
 from ..runtime._arguments import Keys, extension_keys, load_keys, search_path_flags
+from ..runtime._compiler_variables import NVCC_FLAGS
 from ..runtime._errors import Error
 from ..runtime._variables import uses_system_toolchain
 from ..shared import console
-from ..shared.compiler_variables import NVCC_FLAGS
 from ..shared.files import write_if_changed
 from . import absent_gpu, client, importing, released_wheel, session
 from .call import CallKind, make_call

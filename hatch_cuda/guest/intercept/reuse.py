@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from ..runtime._compiler_variables import SEARCHED_LAST
 from ..runtime._errors import Error
 from ..runtime._fit import covers
 from ..runtime._gpus import Gpus
 from ..shared.arch_choice import Compiler, Wanted, choose_archs, name_call_archs
 from ..shared.archs import Arch, ArchList, Capability, parse_archs, parse_capability
-from ..shared.compiler_variables import SEARCHED_LAST
 from . import session
 from .call import Call, CallKind
 

@@ -22,6 +22,7 @@ from typing import Any, Callable, Iterator, Mapping, NamedTuple, Sequence
 
 from ..runtime import _variables
 from ..runtime._compat import is_inside
+from ..runtime._compiler_variables import USED_BY_SYSTEM_TOOLCHAIN
 from ..runtime._digests import digest, file_digest, first_change, input_digest, own_code
 from ..runtime._fit import gpu_mismatch
 from ..runtime._flags import depends_on_this_cpu
@@ -29,7 +30,6 @@ from ..runtime._gpus import Gpus
 from ..runtime._platform import cpu_features
 from ..runtime._variables import uses_system_toolchain
 from ..shared import console
-from ..shared.compiler_variables import USED_BY_SYSTEM_TOOLCHAIN
 from ..shared.files import write_if_changed
 from . import reuse, session
 from .call import Call

@@ -10,9 +10,10 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, Mapping
 
 from . import _advice, _compat, _protocol, _stale, _variables
+from ._compiler_variables import USED_BY_SYSTEM_TOOLCHAIN
 from ._digests import file_digest, tool_code
 from ._errors import import_error
 
@@ -31,10 +32,16 @@ _HERE = Path(str(sys.modules[str(__package__)].__file__)).parent
 _imported: dict[str, Path] = {}
 
 
-def set_variables() -> dict[str, str]:
-    """Return those of VARIABLES that are set, with their values."""
-    values = {name: _variables.text(name) for name in VARIABLES}
-    return {name: value for name, value in values.items() if value}
+def set_variables(at_install: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Return the variables that steer a build. One that is unset keeps its value `at_install`."""
+
+    def value(name: str) -> str:
+        return _variables.text(name) or (at_install or {}).get(name, "")
+
+    names: tuple[str, ...] = VARIABLES
+    if value("HATCH_CUDA_TOOLCHAIN").lower() == "system":
+        names += ("CUDA_HOME", "CUDA_PATH", *USED_BY_SYSTEM_TOOLCHAIN)
+    return {name: value(name) for name in names if value(name)}
 
 
 @functools.lru_cache(maxsize=None)
@@ -93,7 +100,7 @@ def locate(name: str) -> Path | None:
 def _current(name: str) -> tuple[Path, _stale.Record]:
     """Return the directory and the record of an up-to-date build, rebuilding if there is none."""
     install = _install()
-    variables = {**install["variables"], **set_variables()}
+    variables = set_variables(install["variables"])
     cache = _variables.cache(default=install["cache"])
     present = _stale.Present(install["root"], variables)
     # The reference needs only the declarations, so nothing is compiled for it.
