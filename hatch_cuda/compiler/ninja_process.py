@@ -86,6 +86,13 @@ def run_ninja(
     `lock` is the file descriptor of the build directory's lock.
     """
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def read() -> None:
+        assert process.stdout
+        for line in process.stdout:
+            lines.put(line)
+        lines.put("")
+
     with subprocess.Popen(
         [str(find_ninja()), "-v", *arguments],
         cwd=log.folder,
@@ -98,20 +105,14 @@ def run_ninja(
         # If this process is killed, the directory stays locked until the compilers have exited.
         pass_fds=inheritable([lock]),
     ) as process:
-
-        def read() -> None:
-            assert process.stdout
-            for line in process.stdout:
-                lines.put(line)
-            lines.put("")
-
         reader = threading.Thread(target=read, daemon=True)
-        reader.start()
         try:
+            reader.start()  # on a busy machine, a compiler may be running before this returns
             failures = _log_output(lines, log)
         except BaseException:
             process.terminate()  # ninja passes the signal on to every compiler
-            reader.join()
+            if reader.is_alive():
+                reader.join()
             raise
     if process.returncode < 0:
         failures.append(Failure("", f"ninja was ended by signal {-process.returncode}\n"))

@@ -41,15 +41,24 @@ _KINDS = {
     CallKind.LIBRARY: ModuleKind.LIBRARY,
     CallKind.EXECUTABLE: ModuleKind.EXECUTABLE,
 }
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 _SIGNAL_EXIT_BASE = 128  # as in a shell, the exit status is this plus the signal's number
+
+
+def _exit_on_signal(number: int, _: object) -> None:
+    """Exit by an exception, which lets the build stop its compilers.
+
+    Later signals must not interrupt that: Linux sends one for each thread of a parent that ends.
+    """
+    for later in _STOP_SIGNALS:
+        signal.signal(later, lambda *_: None)
+    sys.exit(_SIGNAL_EXIT_BASE + number)
 
 
 def main() -> None:
     request = _protocol.receive()
-    # This process gets a signal when the user's program ends. Exiting by an exception lets the
-    # build stop its compilers.
-    for number in signal.SIGTERM, signal.SIGINT:
-        signal.signal(number, lambda number, _: sys.exit(_SIGNAL_EXIT_BASE + number))
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _exit_on_signal)
     if not processes.end_with_parent(request["parent"]):
         return
     with console.exit_on_error():
