@@ -70,6 +70,7 @@ _KEYWORD = re.compile(
     r"|short|sizeof|static|struct|template|typename|unsigned|void"
     r"|__(host|device|global|forceinline|launch_bounds)__"
 )
+_UP_TO_A_DEFAULT = re.compile(r"[^(]*\(([^=)]*)")  # `int a, int b ` in `(int a, int b = 1)`
 _FULLY_SPECIALISED = re.compile(r"\s*template\s*<\s*>")
 # These functions are treated like operators: an overload is kept only with its parameters' types.
 # Nearly every source calls them, and they have overloads for TorchScript's classes. No argument
@@ -245,9 +246,14 @@ def _describe_declarator(
         piece.kind = "specialisation"
     elif found[0].endswith("("):
         piece.kind = "operator" if name in _LIKE_OPERATORS and not owner else "function"
-        # The parameters up to the first with a default value: a call may leave out the rest.
-        listed = re.search(rf"\b{name}\b[^(]*\(([^=)]*)", signature)
-        piece.operands = _types(listed[1] if listed else "") - folded.parameters
+        piece.operands = _types(_needed_parameters(name, signature)) - folded.parameters
+
+
+def _needed_parameters(name: str, signature: str) -> str:
+    """Return a function's parameters up to the first with a default: a call may omit the rest."""
+    word = next((word for word in re.finditer(r"\w+", signature) if word[0] == name), None)
+    listed = word and _UP_TO_A_DEFAULT.match(signature, word.end())
+    return listed[1] if listed else ""
 
 
 def _declared_name(declarator: re.Match[str]) -> str:
