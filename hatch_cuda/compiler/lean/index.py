@@ -11,6 +11,7 @@ same standard library, and reports the same places, as with torch's own.
                                          #endif
 """
 
+import contextlib
 import json
 import os
 from collections import defaultdict
@@ -20,6 +21,7 @@ from typing import NamedTuple
 
 from hatch_cuda import console
 from hatch_cuda.cache.atomic import publish, publishing
+from hatch_cuda.cache.locks import locked
 from hatch_cuda.compiler.lean import facts, generated
 from hatch_cuda.compiler.lean.piece import Piece, Span
 from hatch_cuda.compiler.lean.split import split
@@ -109,9 +111,19 @@ def load_index(include: Path, caches: Sequence[Path]) -> tuple[Path, Index]:
         folder = cache / key
         if index := _read_index(folder):
             return folder, index
-    console.debug(f"making lean copies of torch's headers in {folder}: no cache has them")
-    copies, index = _make_copies(include, texts, graph, pybind11)
-    with publishing(cache) as partial:
+    with contextlib.ExitStack() as stack:
+        # The lock only saves builds that start together from each doing the same work.
+        with contextlib.suppress(OSError):
+            stack.enter_context(locked(cache / f"{key}.lock", "reading torch's headers"))
+        if not (index := _read_index(folder)):
+            console.debug(f"making lean copies of torch's headers in {folder}: no cache has them")
+            copies, index = _make_copies(include, texts, graph, pybind11)
+            _write_index(folder, copies, index)
+    return folder, index
+
+
+def _write_index(folder: Path, copies: Mapping[str, str], index: Index) -> None:
+    with publishing(folder.parent) as partial:
         sizes = {}
         partial.mkdir()
         for name, copy in copies.items():
@@ -119,7 +131,6 @@ def load_index(include: Path, caches: Sequence[Path]) -> tuple[Path, Index]:
             sizes[name] = (partial / name).write_bytes(copy.encode("latin-1"))
         (partial / _INDEX_FILE).write_text(json.dumps([sizes, index]), encoding="utf-8")
         publish(partial, folder, is_intact=lambda folder: bool(_read_index(folder)))
-    return folder, index
 
 
 def _read_index(folder: Path) -> Index | None:
