@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 from support import PROJECTS, failure_message, run
@@ -122,6 +123,24 @@ def last_line(output):
 
 def builds(output):
     return output.count("hatch-cuda: built in")
+
+
+def compilers(clone):
+    """Return the processes that work in the clone's cache."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            found += [link.parent] if link.readlink().is_relative_to(clone.cache) else []
+        except OSError:
+            continue
+    return found
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def with_gpu(major, minor):

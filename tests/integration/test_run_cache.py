@@ -3,11 +3,9 @@
 import os
 import shutil
 import signal
-import time
-from pathlib import Path
 
 import pytest
-from programs import Clone, builds, last_line, with_gpu
+from programs import Clone, builds, compilers, last_line, wait_until, with_gpu
 from support import append, edit
 
 
@@ -104,24 +102,6 @@ def test_eight_ranks_compile_once(clone):
 def test_eight_ranks_on_a_disk_without_working_locks(clone, flock):
     assert last_line(clone.run(RANKS.format(flock=flock))) == str([42] * 8)
     assert len(clone.binaries()) == 1
-
-
-def compilers(clone):
-    """Return the processes that work in the clone's cache."""
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        try:
-            found += [link.parent] if link.readlink().is_relative_to(clone.cache) else []
-        except OSError:
-            continue
-    return found
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

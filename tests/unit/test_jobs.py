@@ -9,6 +9,7 @@ from support import run
 
 from hatch_cuda.compiler.jobs import HEAVY, LIGHT, count_jobs
 from hatch_cuda.compiler.ninja_process import Failure
+from hatch_cuda.guest.intercept.side_by_side import share_jobs
 from hatch_cuda.platforms.resources import Limits, within_control_groups
 
 GB = 2**30
@@ -97,3 +98,9 @@ def test_any_jobs_that_run_together_fit(cores, gigabytes, needs):
 )
 def test_a_killed_compiler_is_distinguished_from_a_compile_error(output, killed):
     assert Failure("a.o", f"FAILED: [code=1] a.o\nthe command\n{output}").killed == killed
+
+
+def test_small_extensions_share_the_jobs_and_a_large_one_gets_them_all_later():
+    assert share_jobs({"a": 1, "b": 3, "large": 16}, 16) == {"b": 12, "a": 4}
+    assert list(share_jobs({"a": 2, "b": 3, "c": 2}, 4).items()) == [("b", 3), ("a", 2), ("c", 2)]
+    assert share_jobs({"a": 2, "b": 2}, 3) == {}

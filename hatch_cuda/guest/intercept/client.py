@@ -17,13 +17,8 @@ from .call import Call
 
 def obtain(call: Call, torch: Any) -> tuple[Path, store.CachedBinary]:
     """Return the path of a call's binary, and its record."""
-    folder = store.folder_of(call, torch)
     gpus = _gpus.find_gpus()
-    built = store.find(folder, call, gpus)
-    if not built and not _may_write(folder):
-        folder = _spare_modules(torch) / folder.name
-        console.debug(f"the cache is read-only, so {call.name} is kept in {folder}")
-        built = store.find(folder, call, gpus)
+    folder, built = _look_up(call, torch, gpus)
     if built:
         console.debug(f"reusing {folder / built.file}")
     else:
@@ -36,6 +31,28 @@ def obtain(call: Call, torch: Any) -> tuple[Path, store.CachedBinary]:
             "Unset TORCH_CUDA_ARCH_LIST to build for it."
         )
     return folder / built.file, built
+
+
+def is_cached(call: Call, torch: Any) -> bool:
+    return bool(_look_up(call, torch, _gpus.find_gpus())[1])
+
+
+def build(call: Call, torch: Any, jobs: int) -> None:
+    """Put a call's binary into the cache, with at most `jobs` compilers at once."""
+    gpus = _gpus.find_gpus()
+    folder, _ = _look_up(call, torch, gpus)
+    _build(call, torch, folder, gpus, MAX_JOBS=str(jobs))
+
+
+def _look_up(call: Call, torch: Any, gpus: _gpus.Gpus) -> tuple[Path, store.CachedBinary | None]:
+    """Return the directory in which the call's binary is or will be kept, and its record if any."""
+    folder = store.folder_of(call, torch)
+    built = store.find(folder, call, gpus)
+    if not built and not _may_write(folder):
+        folder = _spare_modules(torch) / folder.name
+        console.debug(f"the cache is read-only, so {call.name} is kept in {folder}")
+        built = store.find(folder, call, gpus)
+    return folder, built
 
 
 def _may_write(folder: Path) -> bool:
@@ -52,7 +69,9 @@ def _spare_modules(torch: Any) -> Path:
     return spare_cache([os.environ.get("TORCH_EXTENSIONS_DIR"), default]) / "modules"
 
 
-def _build(call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus) -> store.CachedBinary:
+def _build(
+    call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus, **variables: str
+) -> store.CachedBinary:
     request = {
         "call": call._asdict(),
         "folder": str(folder),
@@ -61,7 +80,8 @@ def _build(call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus) -> store.Cach
         "parent": os.getpid(),
     }
     command = session.tool_command("worker")
-    reply = _protocol.ask_showing_output(command, request, env=session.own_environment())
+    environ = {**session.own_environment(), **variables}
+    reply = _protocol.ask_showing_output(command, request, env=environ)
     if "built" in reply.answer:
         return store.CachedBinary(**reply.answer["built"])
     if "error" in reply.answer:

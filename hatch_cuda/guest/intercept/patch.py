@@ -22,8 +22,8 @@ from ..runtime._errors import Error
 from ..runtime._variables import uses_system_toolchain
 from ..shared import console
 from ..shared.files import write_if_changed
-from . import absent_gpu, client, importing, released_wheel, session
-from .call import CallKind, make_call
+from . import absent_gpu, client, importing, released_wheel, session, side_by_side
+from .call import Call, CallKind, make_call
 from .store import CachedBinary
 
 
@@ -142,6 +142,7 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
     build_all, build_one = command.build_extensions, command.build_extension
     copy_all = command.copy_extensions_to_source
     finished: dict[str, tuple[Path, CachedBinary]] = {}
+    compile_errors: dict[str, Error] = {}
 
     def is_ours(extension: Any) -> bool:
         folders = (Path(folder) for folder in extension.include_dirs)
@@ -154,7 +155,18 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
             console.debug("torch builds the extensions itself: none needs a CUDA toolchain")
             build_all(self)
             return
-        super(command, self).build_extensions()
+        # A subclass with its own `build_extension` may still change each extension's flags.
+        if type(self).build_extension is build_extension:
+            calls = []
+            for extension in filter(is_ours, self.extensions):
+                with contextlib.suppress(Error):  # `build_extension` reports it in its turn
+                    calls.append(_extension_call(extension, self, cpp_extension, torch))
+            outputs = [Path(self.get_ext_fullpath(each.name)) for each in self.extensions]
+            compile_errors.update(side_by_side.build_ahead(calls, outputs, torch))
+        try:
+            super(command, self).build_extensions()
+        finally:
+            compile_errors.clear()
 
     def build_extension(self: Any, extension: Any) -> None:
         if not is_ours(extension):
@@ -163,19 +175,10 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
                 extension.extra_compile_args = extension.extra_compile_args.get("cxx", [])
             build_one(self, extension)
             return
-        name = self.get_ext_fullname(extension.name).replace("/", ".")
-
-        def translate(root: Path) -> Keys:
-            keys = extension_keys(
-                extension, self, root, self.compiler.compiler_so[1:], _nvcc_variables()
-            )
-            if extension.py_limited_api and hasattr(cpp_extension, "min_supported_cpython"):
-                keys["defines"] += (f"Py_LIMITED_API={cpp_extension.min_supported_cpython}",)
-            keys["link_flags"] += search_path_flags(name, Path(torch.__file__).parents[1])
-            return _with_users_flags(keys, root)
-
         with _reporting():
-            call = make_call(name, extension.sources, translate, CallKind.SETUPTOOLS)
+            call = _extension_call(extension, self, cpp_extension, torch)
+            if call.name in compile_errors:
+                raise compile_errors[call.name]
             file, built = client.obtain(call, torch)
         if built.undefined:
             console.warn(f"unless a library that is loaded first helps, {Error(*built.undefined)}")
@@ -192,6 +195,22 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
     command.build_extensions, command.build_extension = build_extensions, build_extension
     command.copy_extensions_to_source = copy_extensions_to_source
     released_wheel.watch(is_ours)
+
+
+def _extension_call(extension: Any, command: Any, cpp_extension: Any, torch: Any) -> Call:
+    """Return the call for an extension that setuptools' `build_ext` command builds."""
+    name = command.get_ext_fullname(extension.name).replace("/", ".")
+
+    def translate(root: Path) -> Keys:
+        keys = extension_keys(
+            extension, command, root, command.compiler.compiler_so[1:], _nvcc_variables()
+        )
+        if extension.py_limited_api and hasattr(cpp_extension, "min_supported_cpython"):
+            keys["defines"] += (f"Py_LIMITED_API={cpp_extension.min_supported_cpython}",)
+        keys["link_flags"] += search_path_flags(name, Path(torch.__file__).parents[1])
+        return _with_users_flags(keys, root)
+
+    return make_call(name, extension.sources, translate, CallKind.SETUPTOOLS)
 
 
 def _with_users_flags(keys: Keys, root: Path) -> Keys:
