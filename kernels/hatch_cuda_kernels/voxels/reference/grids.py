@@ -6,6 +6,19 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
+from .checks import WIDE_FLOATS, check, check_rank, check_supported
+
+
+def _check_points(
+    shape: Sequence[int], like: Tensor, xyz: Tensor, xyz_min: Tensor, xyz_max: Tensor
+) -> None:
+    if len(shape) != 5 or shape[0] != 1:
+        raise RuntimeError(f"the grid must have shape [1, C, X, Y, Z], not {list(shape)}")
+    check_rank(xyz, "xyz", 2)
+    check((xyz.shape[0], 3), like.dtype, xyz=xyz)
+    check((3,), like.dtype, xyz_min=xyz_min, xyz_max=xyz_max)
+    check_supported(like, WIDE_FLOATS)
+
 
 def _corners(
     shape: Sequence[int], xyz: Tensor, xyz_min: Tensor, xyz_max: Tensor
@@ -24,6 +37,7 @@ def _corners(
 
 def trilinear(grid: Tensor, xyz: Tensor, xyz_min: Tensor, xyz_max: Tensor) -> Tensor:
     """Return the values [M, C] at the points. The grid's outer voxels lie on the box's faces."""
+    _check_points(grid.shape, grid, xyz, xyz_min, xyz_max)
     voxels = grid.flatten(2)[0].T
     values = grid.new_zeros(xyz.shape[0], grid.shape[1])
     for flat, weight in _corners(grid.shape, xyz, xyz_min, xyz_max):
@@ -35,6 +49,8 @@ def trilinear_backward(
     grad: Tensor, xyz: Tensor, xyz_min: Tensor, xyz_max: Tensor, shape: Sequence[int]
 ) -> Tensor:
     """Return the grid's gradient, which is channels-last."""
+    _check_points(shape, grad, xyz, xyz_min, xyz_max)
+    check((xyz.shape[0], shape[1]), grad.dtype, grad=grad)
     sums = grad.new_zeros(shape[2] * shape[3] * shape[4], shape[1])
     for flat, weight in _corners(shape, xyz, xyz_min, xyz_max):
         sums = sums.index_add(0, flat, weight[:, None] * grad)
