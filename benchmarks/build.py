@@ -61,6 +61,7 @@ def compare(own: Path, other: Path, archs: str, jobs: int, work: Path) -> dict[s
         "toolchain": f"nvcc {plan.toolchain.nvcc_version}, gcc {plan.toolchain.gcc_version}",
         "archs": archs,
         "jobs": jobs,
+        "sources": sum(len(library.units) for library in plan.libraries),
         "compiled twice": sum(
             len(f.read_text().split()) for f in cache.glob("builds/*/full-headers.txt")
         ),
@@ -91,6 +92,9 @@ def show(result: dict[str, Any]) -> None:
         figures = cost["wall"], cost["cpu"], cost["memory"] / 1e9, cost["largest"] / 1e9
         lead = result["costs"]["cpp_extension"]["cpu"] / cost["cpu"]
         print(f"{name:14}{''.join(f'{figure:9.2f}' for figure in figures)}{lead:9.1f}x")
+    for name in "cold", "cpp_extension":
+        phases = result["costs"][name]["phases"].items()
+        print(f"{name}, CPU s:", ", ".join(f"{phase} {seconds:.1f}" for phase, seconds in phases))
 
 
 def main() -> None:
