@@ -322,8 +322,8 @@ class Config:
         metadata=_doc(
             'The GPU architectures to build for, such as `["8.0", "9.0+PTX"]`, or `"native"` for '
             "this machine's GPUs. The default is the target torch's list from 7.0 up, with PTX "
-            "for the newest. `TORCH_CUDA_ARCH_LIST` overrides this key, but a suffix such as the "
-            "`a` of `9.0a` is kept."
+            "for the newest. `TORCH_CUDA_ARCH_LIST`, and in an editable install the GPUs present, "
+            "override this key, but a suffix such as the `a` of `9.0a` is kept."
         ),
     )
     torch: SpecifierSet | None = field(
