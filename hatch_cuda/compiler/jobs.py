@@ -1,6 +1,6 @@
 """Decide how many compilers to run at once, from the cores and the free memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hatch_cuda.platforms.resources import Limits
 
@@ -23,3 +23,16 @@ def count_jobs(limits: Limits, needs: Sequence[int]) -> int:
             break
         count += 1
     return max(1, count)
+
+
+def share_jobs(source_counts: Mapping[str, int], jobs: int) -> dict[str, int]:
+    """Return the jobs for each module that is worth building beside another, largest first.
+
+    Each gets a job for each source, and its share of any spare jobs for its architectures.
+    """
+    small = {name: count for name, count in source_counts.items() if count < jobs}
+    if len(small) < 2 or sum(sorted(small.values())[:2]) > jobs:
+        return {}
+    total = sum(small.values())
+    largest_first = sorted(small, key=small.__getitem__, reverse=True)
+    return {name: max(small[name], jobs * small[name] // total) for name in largest_first}

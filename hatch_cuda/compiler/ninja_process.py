@@ -45,8 +45,9 @@ class Failure(NamedTuple):
 class Log:
     """The logs of one build: build.log, and retries.log for the failures that were retried."""
 
-    def __init__(self, folder: Path, verbose: bool) -> None:
+    def __init__(self, folder: Path, verbose: bool, modules: Sequence[str]) -> None:
         self.folder, self.verbose = folder, verbose
+        self.subject = modules[0] if len(modules) == 1 else f"{len(modules)} modules"
         (folder / "build.log").write_bytes(b"")
         self.start = time.monotonic()
         self.next_progress = float(_SHORTEST_PAUSE)
@@ -74,7 +75,7 @@ class Log:
             self.steps = f"{match[1]} of {match[2]} steps done, "
         elapsed = time.monotonic() - self.start
         if elapsed >= self.next_progress:
-            console.say(f"compiling: {self.steps}{elapsed:.0f} s")
+            console.say(f"still compiling {self.subject}: {self.steps}{elapsed:.0f} s")
             self.next_progress = elapsed + min(max(_SHORTEST_PAUSE, elapsed / 2), _LONGEST_PAUSE)
 
 

@@ -61,7 +61,7 @@ def build_plan(plan: Plan, folder: Path, settings: Settings, lock: int | None) -
 class _Build:
     def __init__(self, plan: Plan, folder: Path, settings: Settings, lock: int | None) -> None:
         self.folder, self.settings, self.lock = folder, settings, lock
-        self.log = Log(folder, settings.verbose)
+        self.log = Log(folder, settings.verbose, [library.module for library in plan.libraries])
         self.limits = read_limits()
         self.most_jobs = settings.max_jobs
         self.fixes = Fixes(plan, folder, settings)

@@ -114,7 +114,7 @@ def test_good_build_prints_a_few_lines_and_logs_its_warnings(plain):
     build(plain)  # an empty cache would add the lines of the toolchain's download
     append(plain / "csrc/answer.cpp", f"// {plain}\n" + "#warning an old habit\n" * 50)
     result = try_build(plain)
-    lines = [line for line in result.stdout.splitlines() if "compiling: " not in line]
+    lines = [line for line in result.stdout.splitlines() if "still compiling" not in line]
     assert result.returncode == 0 and len(lines) <= 6 and "old habit" not in result.stdout
     assert "old habit" in (build_folder(result.stdout) / "build.log").read_text()
     append(plain / "csrc/answer.cpp", "// again")

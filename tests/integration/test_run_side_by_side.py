@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import sysconfig
+import textwrap
 
 import pytest
 from programs import builds, compilers, wait_until
@@ -30,6 +31,10 @@ def project(clone):
     return clone
 
 
+def before_setup(project, code):
+    edit(project.folder / "setup.py", "\nsetup(", f"\n{textwrap.dedent(code)}\nsetup(")
+
+
 def answers(project):
     code = "import torch, first, second; print(first.answer(), second.answer())"
     return python(code, project.folder / "out", {"PYTHONPATH": project.env["PYTHONPATH"]})
@@ -48,7 +53,8 @@ def test_max_jobs_holds_for_all_extensions_together(project):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_compilers_run_at_once_and_end_with_the_program(project, number):
+def test_compilers_run_at_once_and_end_after_a_signal(project, number):
+    before_setup(project, "import atexit; atexit.register(input)  # outlives a Ctrl-C")
     pipes = [project.csrc / "first.h", project.csrc / "second.h"]
     for pipe in pipes:
         os.mkfifo(pipe)  # the compiler waits here
@@ -65,37 +71,67 @@ def test_compilers_run_at_once_and_end_with_the_program(project, number):
 
         wait_until(all_are_being_read)
         process.send_signal(number)
-        assert process.wait(60)
         wait_until(lambda: not compilers(project))
 
 
-def test_compile_error_is_found_and_shown_once(project):
+def test_compile_error_is_shown_once(project):
     append(project.csrc / "second.cpp", "int a = mistake;")
     result = project.command(*BUILD, check=False)
     assert f"cause: {project.csrc}/second.cpp:" in failure_message(result, "compile-failed")
-    assert result.stdout.count("compiling second") == 1
+    assert result.stdout.count("[compile-failed]") == 1
 
 
-@pytest.mark.parametrize("words", [["-Lout", f"-l:{FIRST}"], [f"out/{FIRST}"]])
+@pytest.mark.parametrize(
+    "words", [["-Lout", f"-l:{FIRST}"], ["-Wl,-L,out", f"-l:{FIRST}"], [f"out/{FIRST}"]]
+)
 def test_extension_links_against_an_earlier_one(project, words):
-    (project.folder / "out").mkdir()
-    link = f"second.extra_link_args = {[*words, '-Wl,-rpath,$ORIGIN']}"
-    edit(project.folder / "setup.py", "\nsetup(", f"\n{link}\nsetup(")
+    before_setup(project, f"second.extra_link_args = {[*words, '-Wl,-rpath,$ORIGIN']}")
     append(project.csrc / "first.cpp", "int shared() { return 7; }")
     project.write("csrc/second.cpp", "int shared();\nint answer() { return shared(); }")
-    output = project.command(*BUILD).stdout
+    project.command(*BUILD)
     assert answers(project) == "1 7"
-    assert ("side by side" in output) == ("-Lout" not in words)
 
 
-def test_subclass_that_changes_each_extension_builds_nothing_in_vain(project):
-    subclass = """
-class BuildExtension(BuildExtension):
-    def build_extension(self, extension):
-        extension.define_macros.append(("VALUE", "5"))
-        super().build_extension(extension)
+def test_extension_that_searches_the_outputs_waits_for_its_turn(project):
+    (project.folder / "out").mkdir()
+    before_setup(project, 'second.library_dirs.append("out")')
+    assert "side by side" not in project.command(*BUILD).stdout
 
-setup("""
-    edit(project.folder / "setup.py", "\nsetup(", subclass)
+
+CHANGES = {
+    "in a subclass": """
+        class BuildExtension(BuildExtension):
+            def build_extension(self, extension):
+                extension.define_macros.append(("VALUE", "5"))
+                super().build_extension(extension)
+    """,
+    "in a later base class": """
+        from setuptools.command.build_ext import build_ext
+
+        class Later(build_ext):
+            def build_extensions(self):
+                for extension in self.extensions:
+                    extension.define_macros.append(("VALUE", "5"))
+                super().build_extensions()
+
+        class BuildExtension(BuildExtension, Later):
+            pass
+    """,
+    "on the instance": """
+        class BuildExtension(BuildExtension):
+            def run(self):
+                def build_extension(extension, original=self.build_extension):
+                    extension.define_macros.append(("VALUE", "5"))
+                    original(extension)
+
+                self.build_extension = build_extension
+                super().run()
+    """,
+}
+
+
+@pytest.mark.parametrize("where", CHANGES)
+def test_script_that_changes_flags_late_builds_nothing_in_vain(project, where):
+    before_setup(project, CHANGES[where])
     edit(project.csrc / "second.cpp", "2", "VALUE")
     assert builds(project.command(*BUILD).stdout) == 2 and answers(project) == "1 5"

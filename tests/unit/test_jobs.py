@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import run
 
-from hatch_cuda.compiler.jobs import HEAVY, LIGHT, count_jobs
+from hatch_cuda.compiler.jobs import HEAVY, LIGHT, count_jobs, share_jobs
 from hatch_cuda.compiler.ninja_process import Failure
-from hatch_cuda.guest.intercept.side_by_side import share_jobs
 from hatch_cuda.platforms.resources import Limits, within_control_groups
 
 GB = 2**30

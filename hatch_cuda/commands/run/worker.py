@@ -32,7 +32,7 @@ from hatch_cuda.guest.shared.archs import ArchList, describe_archs
 from hatch_cuda.platforms import processes
 from hatch_cuda.platforms.model import host_platform
 from hatch_cuda.settings import read_settings
-from hatch_cuda.target.discover import Target, check_platform, target_of
+from hatch_cuda.target.discover import Target, check_platform, check_target, target_of
 from hatch_cuda.target.python import python_from_facts
 
 _KINDS = {
@@ -70,10 +70,7 @@ def main() -> None:
 
 def _obtain(request: _protocol.Message) -> store.CachedBinary:
     """Build the call, unless another process has done so while this one waited for the lock."""
-    fields = request["call"]
-    keys = {key: tuple(words) for key, words in fields["keys"].items()}
-    call = Call(fields["name"], fields["root"], keys, CallKind(fields["kind"]))
-    folder = Path(request["folder"])
+    call, folder = _call(request), Path(request["folder"])
     capabilities, driver = request["gpus"]
     gpus = Gpus(tuple(map(tuple, capabilities)), driver and tuple(driver))
     # This directory is the cache, or the temporary directory that replaces a read-only cache.
@@ -92,9 +89,28 @@ def _obtain(request: _protocol.Message) -> store.CachedBinary:
         if built := store.find(folder, call, gpus):
             console.debug(f"another process has built {call.name} in the meantime")
             return built
-        target = target_of(python_from_facts(request["python"]), "the running program")
-        assert target
-        return build(call, target, folder, alone=lock is not None)
+        return build(call, _target(request), folder, alone=lock is not None)
+
+
+def install_toolchain(request: _protocol.Message) -> None:
+    """Install the toolchain with which a request would be built."""
+    settings, target = read_settings(), _target(request)
+    project = _project(_call(request), alone=True)
+    check_platform(settings)
+    check_target(target, project.config)
+    pipeline.find_toolchain(project, target, settings)
+
+
+def _call(request: _protocol.Message) -> Call:
+    fields = request["call"]
+    keys = {key: tuple(words) for key, words in fields["keys"].items()}
+    return Call(fields["name"], fields["root"], keys, CallKind(fields["kind"]))
+
+
+def _target(request: _protocol.Message) -> Target:
+    target = target_of(python_from_facts(request["python"]), "the running program")
+    assert target
+    return target
 
 
 def build(call: Call, target: Target, folder: Path, alone: bool) -> store.CachedBinary:

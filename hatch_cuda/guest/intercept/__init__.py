@@ -5,7 +5,6 @@
 3. `client` looks the call up in `store`. On a miss it starts the tool's `commands/run/worker.py`.
 4. `importing` loads the binary.
 
-`side_by_side` builds several extensions of a setup.py at once, before step 3 asks for them.
 `shims/` holds the scripts behind the `nvcc`, `g++` and `ninja` that the program finds on PATH.
 `backend`, `toolkit` and `released_wheel` serve builds that pip, uv or a setup.py starts.
 

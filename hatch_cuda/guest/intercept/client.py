@@ -33,15 +33,18 @@ def obtain(call: Call, torch: Any) -> tuple[Path, store.CachedBinary]:
     return folder / built.file, built
 
 
-def is_cached(call: Call, torch: Any) -> bool:
-    return bool(_look_up(call, torch, _gpus.find_gpus())[1])
-
-
-def build(call: Call, torch: Any, jobs: int) -> None:
-    """Put a call's binary into the cache, with at most `jobs` compilers at once."""
+def build_ahead(calls: list[Call], torch: Any) -> None:
+    """Let the tool build calls side by side, so that `obtain` may find them in the cache."""
     gpus = _gpus.find_gpus()
-    folder, _ = _look_up(call, torch, gpus)
-    _build(call, torch, folder, gpus, MAX_JOBS=str(jobs))
+    requests = []
+    for call in calls:
+        folder, built = _look_up(call, torch, gpus)
+        if not built:
+            requests.append(_request(call, torch, folder, gpus))
+    if len(requests) > 1:
+        command = session.tool_command("side_by_side")
+        message = {"requests": requests, "parent": os.getpid()}
+        _protocol.ask_showing_output(command, message, env=session.own_environment())
 
 
 def _look_up(call: Call, torch: Any, gpus: _gpus.Gpus) -> tuple[Path, store.CachedBinary | None]:
@@ -69,19 +72,19 @@ def _spare_modules(torch: Any) -> Path:
     return spare_cache([os.environ.get("TORCH_EXTENSIONS_DIR"), default]) / "modules"
 
 
-def _build(
-    call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus, **variables: str
-) -> store.CachedBinary:
-    request = {
+def _request(call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus) -> _protocol.Message:
+    return {
         "call": call._asdict(),
         "folder": str(folder),
         "gpus": gpus,
         "python": {**python_probe.describe(), "torch": os.fsencode(torch.__file__).hex()},
         "parent": os.getpid(),
     }
-    command = session.tool_command("worker")
-    environ = {**session.own_environment(), **variables}
-    reply = _protocol.ask_showing_output(command, request, env=environ)
+
+
+def _build(call: Call, torch: Any, folder: Path, gpus: _gpus.Gpus) -> store.CachedBinary:
+    command, request = session.tool_command("worker"), _request(call, torch, folder, gpus)
+    reply = _protocol.ask_showing_output(command, request, env=session.own_environment())
     if "built" in reply.answer:
         return store.CachedBinary(**reply.answer["built"])
     if "error" in reply.answer:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import itertools
 import os
 import shutil
 import sys
@@ -22,7 +23,7 @@ from ..runtime._errors import Error
 from ..runtime._variables import uses_system_toolchain
 from ..shared import console
 from ..shared.files import write_if_changed
-from . import absent_gpu, client, importing, released_wheel, session, side_by_side
+from . import absent_gpu, client, importing, released_wheel, session
 from .call import Call, CallKind, make_call
 from .store import CachedBinary
 
@@ -142,7 +143,6 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
     build_all, build_one = command.build_extensions, command.build_extension
     copy_all = command.copy_extensions_to_source
     finished: dict[str, tuple[Path, CachedBinary]] = {}
-    compile_errors: dict[str, Error] = {}
 
     def is_ours(extension: Any) -> bool:
         folders = (Path(folder) for folder in extension.include_dirs)
@@ -155,18 +155,27 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
             console.debug("torch builds the extensions itself: none needs a CUDA toolchain")
             build_all(self)
             return
-        # A subclass with its own `build_extension` may still change each extension's flags.
-        if type(self).build_extension is build_extension:
-            calls = []
-            for extension in filter(is_ours, self.extensions):
-                with contextlib.suppress(Error):  # `build_extension` reports it in its turn
-                    calls.append(_extension_call(extension, self, cpp_extension, torch))
-            outputs = [Path(self.get_ext_fullpath(each.name)) for each in self.extensions]
-            compile_errors.update(side_by_side.build_ahead(calls, outputs, torch))
-        try:
-            super(command, self).build_extensions()
-        finally:
-            compile_errors.clear()
+        super(command, self).build_extensions()
+
+    def build_ahead(self: Any, extension: Any) -> None:
+        """At the first of several extensions of ours in a row, build them side by side."""
+        # Another `build_extension`, or one that setuptools builds, may change flags or headers.
+        is_plain = getattr(self.build_extension, "__func__", None) is build_extension
+        if self.parallel or not is_plain or extension not in self.extensions:
+            return
+        place = self.extensions.index(extension)
+        row = list(itertools.takewhile(is_ours, self.extensions[place:]))
+        if len(row) < 2 or (place and is_ours(self.extensions[place - 1])):
+            return
+        outputs = {Path(self.get_ext_fullpath(each.name)).resolve().parent for each in row}
+        calls = []
+        for each in row:
+            with contextlib.suppress(Error):  # `build_extension` reports it in its turn
+                call = _extension_call(each, self, cpp_extension, torch)
+                # A search among the outputs could find another library while they are missing.
+                if outputs.isdisjoint(folder.resolve() for folder in call.library_folders):
+                    calls.append(call)
+        client.build_ahead(calls, torch)
 
     def build_extension(self: Any, extension: Any) -> None:
         if not is_ours(extension):
@@ -176,9 +185,8 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
             build_one(self, extension)
             return
         with _reporting():
+            build_ahead(self, extension)
             call = _extension_call(extension, self, cpp_extension, torch)
-            if call.name in compile_errors:
-                raise compile_errors[call.name]
             file, built = client.obtain(call, torch)
         if built.undefined:
             console.warn(f"unless a library that is loaded first helps, {Error(*built.undefined)}")

@@ -332,7 +332,8 @@ def _with_absolute_paths(word: str) -> str:
 
     def absolute(match: re.Match[str]) -> str:
         prefix, path = match.groups()
-        is_folder = prefix in ("-I", "-L") and os.path.isdir(path)
+        follows_option = word[: match.start(2)].endswith(("-I", "-L", "-I,", "-L,"))
+        is_folder = follows_option and os.path.isdir(path)
         if is_folder or os.path.isfile(path):
             return prefix + os.path.abspath(path)
         return match[0]
