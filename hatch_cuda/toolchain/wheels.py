@@ -1,9 +1,9 @@
 """Download a lock's wheels with pip, which knows the user's index, proxy and logins."""
 
-import importlib.util
 import os
 import sys
 from collections.abc import Sequence
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from hatch_cuda import console
@@ -38,7 +38,8 @@ def download_wheels(packages: Sequence[Package], directory: Path, work: Path) ->
 
 def pip_download(requirement: str, platform: str, folder: Path) -> None:
     what = f"cannot download {requirement}"
-    if not importlib.util.find_spec("pip"):
+    # An import hook must not see the search: that of setuptools would switch off its distutils.
+    if not PathFinder.find_spec("pip"):
         cause = "this toolchain has wheels, which pip fetches, and this Python has no pip."
         raise Error(what, cause, f"run `{pip_install(sys.executable)} pip`.", code="missing-tool")
     # The user's rules for what may be installed do not concern a toolchain.

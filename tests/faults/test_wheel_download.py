@@ -1,8 +1,10 @@
 """A lock's wheels come from the user's own index, and only if they match their hashes."""
 
+import sys
+
 import pytest
 from stand_ins import publish
-from support import raises_error
+from support import raises_error, run
 
 from hatch_cuda.files import file_digest
 from hatch_cuda.settings import Settings
@@ -46,3 +48,13 @@ def test_another_file_or_none_is_an_error(index, tmp_path):
     with raises_error("download-failed", match="PIP_INDEX_URL"):
         install(lock_of("0" * 64), Settings(tmp_path / "cache"))
     assert not list(tmp_path.glob("cache/*/*.whl"))
+
+
+def test_setuptools_still_imports_after_a_download(index, tmp_path):
+    program = (
+        "from hatch_cuda.toolchain.wheels import pip_download\n"
+        "pip_download('nvidia-made-up', 'win_amd64', '.')\n"
+        "import setuptools\n"
+    )
+    run(sys.executable, "-c", program, cwd=tmp_path, env={"SETUPTOOLS_USE_DISTUTILS": None})
+    assert (tmp_path / FILE).is_file()
