@@ -18,6 +18,7 @@ import sys
 import tempfile
 import traceback
 import types
+from collections import abc
 from pathlib import Path
 from typing import IO, Any
 from unittest.mock import MagicMock
@@ -325,8 +326,9 @@ def _explain(error: BaseException, root: Path) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """Convert a value that JSON cannot hold."""
-    return list(value) if isinstance(value, (set, map, filter)) else str(value)
+    """Convert a value that JSON cannot hold, such as an old setuptools' own kind of set."""
+    is_collection = isinstance(value, (abc.Set, abc.ValuesView, abc.Iterator))
+    return list(value) if is_collection else str(value)
 
 
 def _open_channel() -> tuple[IO[str], IO[str]]:
