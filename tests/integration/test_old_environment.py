@@ -141,10 +141,14 @@ def test_setup_py_then_init_then_an_editable_install(old, plain):
     assert old.answer(answer) == "42"
     edit(plain / "csrc/answer.h", "42", "43")
     command = re.search(r"next: hatch-cuda (.*)", old.tool("init", cwd=plain))[1]
+    assert "license-files" not in (plain / "pyproject.toml").read_text()
     run(old.python, "-m", "pip", "uninstall", "-y", "plain")
     old.tool(*command.split(), cwd=plain)
     assert old.answer(answer) == "43"
-    old.install("-e", plain)
+    run(TOOLS / "uv", "pip", "install", "-q", "--python", old.python, "pip==21.2.4")
+    assert "an import will not rebuild" in old.install("-e", plain)
+    run(old.python, "-m", "pip", "install", "-U", "pip")
+    assert "an import will not rebuild" not in old.install("-e", plain)
     edit(plain / "csrc/answer.h", "43", "44")
     assert old.answer(answer) == "44"
     run(old.python, "-m", "pip", "uninstall", "-y", "plain")

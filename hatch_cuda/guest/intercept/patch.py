@@ -155,6 +155,8 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
             console.debug("torch builds the extensions itself: none needs a CUDA toolchain")
             build_all(self)
             return
+        if "develop" in getattr(self.distribution, "commands", ()):
+            _warn_if_hook_is_bypassed()
         super(command, self).build_extensions()
 
     def build_ahead(self: Any, extension: Any) -> None:
@@ -203,6 +205,16 @@ def _intercept_setuptools(cpp_extension: Any, torch: Any) -> None:
     command.build_extensions, command.build_extension = build_extensions, build_extension
     command.copy_extensions_to_source = copy_extensions_to_source
     released_wheel.watch(is_ours)
+
+
+def _warn_if_hook_is_bypassed() -> None:
+    """pip before 21.3 answers `install -e` with `setup.py develop`, whatever the backend is."""
+    pyproject = Path("pyproject.toml")
+    if pyproject.is_file() and b"[tool.cuda-kernels" in pyproject.read_bytes():
+        console.warn(
+            "`setup.py develop` ignores [tool.cuda-kernels], and an import will not rebuild edited "
+            "kernels. For that, run `python -m pip install -U pip` and install with `-e` again."
+        )
 
 
 def _extension_call(extension: Any, command: Any, cpp_extension: Any, torch: Any) -> Call:
