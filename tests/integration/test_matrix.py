@@ -23,7 +23,7 @@ from support import (
 
 from hatch_cuda.commands.matrix import wheels
 from hatch_cuda.commands.matrix.plan import plan_matrix
-from hatch_cuda.commands.matrix.torches import TorchRequest, find_release
+from hatch_cuda.commands.matrix.torches import PublishedTorch, TorchRequest, find_release
 from hatch_cuda.config.load import load_project
 from hatch_cuda.platforms.model import LINUX_X86_64
 from hatch_cuda.settings import read_settings
@@ -215,5 +215,6 @@ def test_module_for_another_gpu_is_skipped_beside_declared_operators(tmp_path, m
     settings = replace(read_settings(), archs="9.0")
     target = find_target(root, settings)
     monkeypatch.setattr(wheels, "fetch_torch", lambda *_: target.torch)
-    outcome = wheels._Builds(project, {PYTHON: [None]}, settings).for_python(PYTHON)
+    release = PublishedTorch("2.11.0", TorchRequest("2.11"), ())
+    outcome = wheels._Builds(project, {PYTHON: [release]}, settings).for_python(PYTHON)
     assert list(outcome.skipped) == ["declared.hopper"] and len(outcome.binaries) == 1
