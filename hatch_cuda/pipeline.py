@@ -39,7 +39,13 @@ from hatch_cuda.guest.runtime._gpus import find_gpus
 from hatch_cuda.guest.shared.arch_choice import Purpose
 from hatch_cuda.guest.shared.archs import describe_archs
 from hatch_cuda.settings import Settings
-from hatch_cuda.target.discover import Target, check_target, oldest_torch, unbuildable
+from hatch_cuda.target.discover import (
+    Target,
+    check_platform,
+    check_target,
+    oldest_torch,
+    unbuildable,
+)
 from hatch_cuda.toolchain.install import install
 from hatch_cuda.toolchain.model import Toolchain
 from hatch_cuda.toolchain.pinned import pinned_toolchain
@@ -127,6 +133,13 @@ def _check_driver(plan: Plan, purpose: Purpose) -> None:
         if purpose == "this machine":
             raise error
         console.warn(str(error))
+
+
+def check_and_find_toolchain(project: Project, target: Target, settings: Settings) -> Toolchain:
+    """`find_toolchain` outside a build. A machine or torch that cannot build raises an error."""
+    check_platform(settings)
+    check_target(target, project.config)
+    return find_toolchain(project, target, settings)
 
 
 def find_toolchain(project: Project, target: Target, settings: Settings) -> Toolchain:

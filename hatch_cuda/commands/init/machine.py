@@ -12,7 +12,7 @@ from hatch_cuda.guest.runtime._gpus import Pair
 from hatch_cuda.guest.shared.fake_gpu import DEFAULT_CAPABILITY
 from hatch_cuda.guest.shared.setup_script import may_read_toolkit
 from hatch_cuda.settings import Settings
-from hatch_cuda.target.discover import Target, check_platform, check_target
+from hatch_cuda.target.discover import Target
 from hatch_cuda.target.support import CUDA_LINES
 
 
@@ -43,9 +43,7 @@ def simulated_machine(root: Path, target: Target, settings: Settings) -> Machine
 def _toolkit(root: Path, target: Target, settings: Settings) -> Path | None:
     project = Project(root.name, root, Config({}))
     try:
-        check_platform(settings)
-        check_target(target, project.config)
-        toolchain = pipeline.find_toolchain(project, target, settings)
+        toolchain = pipeline.check_and_find_toolchain(project, target, settings)
     except Error as error:
         console.warn(f"setup.py will find no files in the CUDA toolkit: {error}")
         return None

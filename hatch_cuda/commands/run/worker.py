@@ -32,7 +32,7 @@ from hatch_cuda.guest.shared.archs import ArchList, describe_archs
 from hatch_cuda.platforms import processes
 from hatch_cuda.platforms.model import host_platform
 from hatch_cuda.settings import read_settings
-from hatch_cuda.target.discover import Target, check_platform, check_target, target_of
+from hatch_cuda.target.discover import Target, check_platform, target_of
 from hatch_cuda.target.python import python_from_facts
 
 _KINDS = {
@@ -96,9 +96,7 @@ def install_toolchain(request: _protocol.Message) -> None:
     """Install the toolchain with which a request would be built."""
     settings, target = read_settings(), _target(request)
     project = _project(_call(request), alone=True)
-    check_platform(settings)
-    check_target(target, project.config)
-    pipeline.find_toolchain(project, target, settings)
+    pipeline.check_and_find_toolchain(project, target, settings)
 
 
 def _call(request: _protocol.Message) -> Call:
