@@ -1,7 +1,8 @@
 """Send a program's calls of torch.utils.cpp_extension to hatch-cuda, for `run` and `activate()`.
 
 1. `startup/` waits until the program imports torch.utils.cpp_extension.
-2. `patch` replaces its functions, and turns each request for a binary into a `Call`.
+2. `patch` replaces its functions, and `build_ext` its command for setuptools. They turn each
+   request for a binary into a `Call`.
 3. `client` looks the call up in `store`. On a miss it starts the tool's `commands/run/worker.py`.
 4. `importing` loads the binary.
 

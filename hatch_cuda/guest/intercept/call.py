@@ -8,7 +8,8 @@ import re
 from pathlib import Path
 from typing import Any, Callable, Iterable, NamedTuple
 
-from ..runtime._arguments import Keys
+from ..runtime import _variables
+from ..runtime._arguments import Keys, load_keys
 from ..runtime._compiler_variables import NVCC_FLAGS
 from ..runtime._errors import Error
 from ..runtime._flags import BadFlag, named_folders, split_folder_flag
@@ -136,3 +137,32 @@ def make_call(
         return Call(name, root, translate(Path(root)), kind)
     except BadFlag as error:
         raise error.in_module(name) from None
+
+
+def are_ours(sources: list[Any], torch: Any) -> bool:
+    """Tell whether we build these sources.
+
+    A torch without CUDA builds C++ itself. CUDA sources still come to us, for a clear error.
+    """
+    return bool(torch.version.cuda) or any(
+        str(source).endswith((".cu", ".cuh")) for source in sources
+    )
+
+
+def with_users_flags(keys: Keys, root: Path) -> Keys:
+    """Add the flags with which the user changes a build without editing it."""
+    given = {
+        "sources": [],
+        "extra_cflags": _variables.text("HATCH_CUDA_CXX_FLAGS"),
+        "extra_ldflags": _variables.text("HATCH_CUDA_LINK_FLAGS"),
+    }
+    added = load_keys(given, root)
+    return {**keys, **{key: keys[key] + added[key] for key in ("cxx_flags", "link_flags")}}
+
+
+def nvcc_variables() -> tuple[str, str]:
+    """Return NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS, unless nvcc will read them itself."""
+    if _variables.uses_system_toolchain():
+        return "", ""
+    before, after = (os.getenv(name, "") for name in NVCC_FLAGS)
+    return before, after

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..shared import console
 from . import msvc_errors, session
-from .patch import BuildError
+from .build_error import BuildError
 
 _EXPERIMENTAL = "Building existing extensions is experimental on Windows; it works inside WSL2."
 

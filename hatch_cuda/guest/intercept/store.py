@@ -242,3 +242,11 @@ def _changed_input(
     if system_tools() or not record["tools"]:
         files.update(record["elsewhere"])
     return first_change(files, content)
+
+
+def copy_binary(file: Path, built: CachedBinary, destination: Path) -> None:
+    """Copy a binary out of the cache, with the libraries that must lie beside it."""
+    write_if_changed(destination, file.read_bytes())
+    destination.chmod(0o755)
+    for name in built.bundled:
+        write_if_changed(destination.parent / name, (file.parent / name).read_bytes())
