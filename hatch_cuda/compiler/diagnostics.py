@@ -68,10 +68,14 @@ def _failed_step(plan: Plan, failed_file: str) -> tuple[str, str, Library]:
     return step
 
 
+def is_nearly_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _LITTLE_SPACE
+
+
 def _machine_fault(output: str, error: str, folder: Path, killed: bool) -> _Diagnosis | None:
     """Diagnose a full disk or a lack of memory, for which the source is not to blame."""
     # nvcc's tools often exit without a message when they cannot write.
-    probably_full = not USER_LINE.search(error) and shutil.disk_usage(folder).free < _LITTLE_SPACE
+    probably_full = not USER_LINE.search(error) and is_nearly_full(folder)
     if probably_full or re.search(r"No space left on device|Disk quota exceeded", output):
         return _Diagnosis(
             f"the disk that holds {folder} is full.",

@@ -20,6 +20,7 @@ from hatch_cuda.binary.formats import read_binary
 from hatch_cuda.binary.model import BinaryInfo
 from hatch_cuda.compiler import inputs, jobs
 from hatch_cuda.compiler.compat.fixes import Fixes
+from hatch_cuda.compiler.diagnostics import is_nearly_full
 from hatch_cuda.compiler.lean.headers import LeanHeaders
 from hatch_cuda.compiler.model import Plan, Unit
 from hatch_cuda.compiler.ninja_environment import ninja_environment
@@ -166,9 +167,10 @@ class _Build:
                     self.lean.examine(unit)
         if retries.alone:
             self.most_jobs = max(1, min(self.count_jobs(), len(self.plan.units)) // 2)
+            lacking = "disk space" if is_nearly_full(self.folder) else "memory"
             console.say(
                 f"the compiler was killed on {self.names(retries.alone)}, most likely for lack of "
-                "memory; trying again with nothing beside it"
+                f"{lacking}; trying again with nothing beside it"
             )
         if retries.full_headers:
             names = self.names(retries.full_headers)

@@ -216,6 +216,7 @@ def test_full_disk_is_reported_and_the_build_works_once_there_is_space(
     assert "status 1 left []" in output, output
     # The code depends on which write is the first to fail.
     assert "free some space" in error_message(output, "disk-full", "disk-error")
+    assert "lack of memory" not in output
     assert (plain / "second.whl").read_bytes() == expected
 
 
