@@ -17,7 +17,7 @@ namespace kernels::resampling {
 namespace {
 
 constexpr int kWarps = 4;
-constexpr int kMaxJobRows = 160;
+constexpr int kMinJobRows = 16, kMaxJobRows = 160, kJobsPerMultiprocessor = 12;
 
 // By how much the bias counts in the lane's two rows of the fine grid: the sum of the taps that meet
 // a real pixel. A border of minus the bias would be simpler, but fp16 taps do not cancel it.
@@ -384,7 +384,11 @@ bool plan_tensor_cores(const FilteredLrelu<__half>& problem, TensorCorePlan& pla
   plan.workspace_bytes = sizeof(Bands);
   plan.strips = ceil_div(result.width, kStripWidth);
   plan.chunks = ceil_div(result.height, kMaxJobRows);
+  // A small problem gets shorter jobs, so that it fills the GPU.
+  const int64_t wanted = multiprocessors() * kJobsPerMultiprocessor / (result.count * plan.strips);
+  plan.chunks = std::max<int>(plan.chunks, std::min<int64_t>(wanted, result.height / kMinJobRows));
   plan.rows = ceil_div(result.height, plan.chunks * 8) * 8;
+  plan.chunks = ceil_div(result.height, plan.rows);
   // Other gains would push the taps out of fp16's range.
   return problem.down.x.down == 2 && is_fusable(problem, kLongReach) && problem.slope <= 1 &&
          problem.gain >= 0x1p-4f && problem.gain <= 0x1p4f &&

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <kernels/common.cuh>
+#include <optional>
 
 namespace kernels::resampling {
 
@@ -80,6 +81,10 @@ template <typename T>
 bool upfirdn2d_channels_last(Images<const T> x, Images<T> y, const Resampling<float>& resampling,
                              cudaStream_t stream);
 
+template <typename T>
+bool upfirdn2d_gathered(Images<const T> x, Images<T> y, const Resampling<float>& resampling,
+                        cudaStream_t stream);
+
 // Either pass of filtered_lrelu, on images of depth 1. With t = up(x + bias):
 //   forward:   result = down(clip(gain * lrelu(t)))
 //   backward:  result = up^T(m(t) * down^T(grad)), m being the derivative of the activation.
@@ -130,21 +135,30 @@ bool filtered_lrelu(const FilteredLrelu<T>& problem, cudaStream_t stream);
 
 }  // namespace polyphase
 
-struct TiledPlan {
-  int reach;              // taps a phase
-  unsigned across, down;  // tiles in an image
-  int columns;  // of results in a tile; even, so that the rates of the expansions divide its start
-  int parts;    // warps in an image
+// For factors of 1, 2 or 4, on images of depth 1.
+namespace streamed {
+
+struct Plan {
+  int reach;         // taps a phase
+  int lanes;         // across an image
+  unsigned blocks;   // across all images
+  int chunks, rows;  // down an image; each chunk has `rows` rows of results
 };
 
-// False if the kernel does not serve the problem.
+// Nothing if the kernel does not serve the problem.
 template <typename T>
-bool plan_tiles(const FilteredLrelu<T>& problem, TiledPlan& plan);
+std::optional<Plan> plan(const FilteredLrelu<T>& problem);
 
-// The backward pass also writes the sum of each warp's results to `sums`, [images, parts].
+// The backward pass also writes the sum of each lane's results to `sums`, [images, chunks, lanes].
 template <typename T>
-void filtered_lrelu_tiled(const FilteredLrelu<T>& problem, const TiledPlan& plan, float* sums,
-                          cudaStream_t stream);
+void filtered_lrelu(const FilteredLrelu<T>& problem, const Plan& plan, float* sums,
+                    cudaStream_t stream);
+
+template <typename T>
+bool upfirdn2d(Images<const T> x, Images<T> y, const Resampling<float>& resampling,
+               cudaStream_t stream);
+
+}  // namespace streamed
 
 struct TensorCorePlan {
   int64_t workspace_bytes;

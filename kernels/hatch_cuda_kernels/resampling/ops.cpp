@@ -126,6 +126,8 @@ void run_resampling(const Tensor& x, const Tensor& y, bool channels_last,
   if constexpr (std::is_same_v<In, Out> && std::is_same_v<A, float>) {
     if (upfirdn2d_planar(from, to, resampling, stream)) return;
     if (upfirdn2d_channels_last(from, to, resampling, stream)) return;
+    if (streamed::upfirdn2d(from, to, resampling, stream)) return;
+    if (upfirdn2d_gathered(from, to, resampling, stream)) return;
     if (polyphase::upfirdn2d(from, to, resampling, stream)) return;
   }
   const Filter<A>& filter = resampling.filter;
@@ -204,7 +206,7 @@ LreluResult run_filtered_lrelu(const LreluArguments& a, const OptionalTensor& gr
     filtered_lrelu_pointwise(problem, stream);
     return {result};
   }
-  const auto partial_sums = [&](int parts) {
+  const auto partial_sums = [&](int64_t parts) {
     return grad ? OptionalTensor(empty_images(x, parts, 1, false, ScalarType::Float))
                 : std::nullopt;
   };
@@ -218,9 +220,9 @@ LreluResult run_filtered_lrelu(const LreluArguments& a, const OptionalTensor& gr
     }
   }
   if constexpr (std::is_same_v<A, float>) {
-    if (TiledPlan plan; plan_tiles(problem, plan)) {
-      const OptionalTensor sums = partial_sums(plan.parts);
-      filtered_lrelu_tiled(problem, plan, data<float>(sums), stream);
+    if (const auto plan = streamed::plan(problem)) {
+      const OptionalTensor sums = partial_sums(int64_t{plan->chunks} * plan->lanes);
+      streamed::filtered_lrelu(problem, *plan, data<float>(sums), stream);
       return {result, sums};
     }
     if (polyphase::filtered_lrelu(problem, stream)) return {result};

@@ -282,7 +282,6 @@ bool upfirdn2d_planar(Images<const T> x, Images<T> y, const Resampling<float>& r
          launch<Up4, Up4, false, 32>(x, y, r, stream) ||
          launch<Down4, Down4, false, 8>(x, y, r, stream) ||
          launch<Up12, Up12, true, 32>(x, y, r, stream) ||
-         launch<Down12, Down12, true, 16>(x, y, r, stream) ||
          launch<Same, Up12, false, 16>(x, y, r, stream) ||
          launch<Same, Down12, false, 8>(x, y, r, stream) ||
          launch<Up12, Same, false, 32>(x, y, r, stream) ||

@@ -110,6 +110,12 @@ __device__ __forceinline__ T warp_max(T value) {
   return warp_reduce<Width>(value, [](T a, T b) { return max(a, b); });
 }
 
+// Calls `body` with `value` as a std::integral_constant, if it is one of Values.
+template <int... Values, typename Body>
+void with_one_of(int value, Body body) {
+  ((value == Values ? body(std::integral_constant<int, Values>{}) : void()), ...);
+}
+
 inline int device_attribute(cudaDeviceAttr name) {
   int device = 0, value = 0;
   cudaGetDevice(&device);
@@ -141,6 +147,18 @@ __device__ __forceinline__ void store_whole(T* to, const Vector<T>& vector) {
   uint4 words;
   memcpy(&words, &vector, sizeof(words));
   __stwb(reinterpret_cast<uint4*>(to), words);
+}
+
+// Like `load`, for 4 bytes or more that the kernel never writes. It is never split either.
+template <int N, typename T>
+__device__ __forceinline__ Vector<T, N> load_whole(const T* from) {
+  constexpr int kBytes = N * sizeof(T);
+  using Words =
+      std::conditional_t<kBytes == 16, uint4, std::conditional_t<kBytes == 8, uint2, unsigned>>;
+  const Words words = __ldg(reinterpret_cast<const Words*>(from));
+  Vector<T, N> vector;
+  memcpy(&vector, &words, kBytes);
+  return vector;
 }
 
 // The T in the low bytes of `bits`.

@@ -50,6 +50,22 @@ __device__ __forceinline__ unsigned load_if(bool inside, const T* from, unsigned
   return otherwise;
 }
 
+// The same if `mask` has any of `bits`. Given a bool, the compiler spends three instructions on it.
+template <typename T>
+__device__ __forceinline__ unsigned load_if_any(unsigned mask, unsigned bits, const T* from,
+                                                unsigned otherwise) {
+#define KERNELS_LOAD(type)                                                  \
+  asm volatile(                                                             \
+      "{.reg .pred p; .reg .b32 t; and.b32 t, %2, %3; setp.ne.b32 p, t, 0;" \
+      "@p ld.global.nc." type " %0, [%1];}"                                 \
+      : "+r"(otherwise)                                                     \
+      : "l"(from), "r"(mask), "r"(bits))
+  if constexpr (sizeof(T) == 2) KERNELS_LOAD("u16");
+  else KERNELS_LOAD("b32");
+#undef KERNELS_LOAD
+  return otherwise;
+}
+
 template <typename T>
 __device__ __forceinline__ void store_if(bool inside, T* to, unsigned bits) {
   if constexpr (sizeof(T) == 2) {
@@ -61,12 +77,23 @@ __device__ __forceinline__ void store_if(bool inside, T* to, unsigned bits) {
   }
 }
 
-// ---- Copies to shared memory
-// They need not be done before `await_copies`. Before Ampere they are done at once.
+// ---- Shared memory
 
 __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return __cvta_generic_to_shared(pointer);
 }
+
+// A load that stays in its loop, so that the values hold no registers from one step to the next.
+__device__ __forceinline__ Vector<float> load_again(const Vector<float>* from) {
+  Vector<float> v;
+  asm volatile("ld.volatile.shared.v4.f32 {%0,%1,%2,%3}, [%4];"
+               : "=f"(v[0]), "=f"(v[1]), "=f"(v[2]), "=f"(v[3])
+               : "r"(shared_address(from)));
+  return v;
+}
+
+// ---- Copies to shared memory
+// They need not be done before `await_copies`. Before Ampere they are done at once.
 
 // Copies 4, 8 or 16 aligned bytes.
 template <int Bytes>

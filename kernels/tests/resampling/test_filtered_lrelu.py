@@ -1,3 +1,4 @@
+import itertools
 import random
 
 import pytest
@@ -103,6 +104,21 @@ def test_fused_kernels(compare, dtype, up, taps, down, fd):
         filters = {"fu": coarse(taps, device="cuda") / up, "fd": torch.randn(fd, device="cuda")}
         padding = before, 4 * down**2 - 8, before + 1, 4 * down**2 - 9
         compare(x, b, **filters, up=up, down=down, padding=padding, flip_filter=before > 0)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+@pytest.mark.parametrize(("up", "down"), list(itertools.product([1, 2, 4], repeat=2))[1:])
+def test_small_images_side_by_side(compare, dtype, up, down):
+    """A warp of the streamed kernel holds several images, and parts of others."""
+    draw = random.Random(0)
+    for reach, up_axes, down_axes in itertools.product([3, 4, 6, 8], [1, 2], [1, 2]):
+        size = draw.randint(5, 30), draw.randint(5, 30)
+        x, b = coarse(3, 11, *size, device="cuda").to(dtype), coarse(11, device="cuda").to(dtype)
+        fu = coarse(*[reach * up] * up_axes, device="cuda") / up**up_axes if up > 1 else None
+        fd = torch.randn([reach * down] * down_axes, device="cuda") if down > 1 else None
+        padding = [reach * (up + down) // 2 + draw.randint(-2, 1) for _ in range(4)]
+        compare(x, b, fu=fu, fd=fd, up=up, down=down, padding=padding, flip_filter=reach == 6)
 
 
 @pytest.mark.gpu

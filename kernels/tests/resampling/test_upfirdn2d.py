@@ -8,6 +8,7 @@ import hatch_cuda_kernels as hck
 from hatch_cuda_kernels.resampling import _ops, samples
 
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
+LAST = torch.channels_last
 
 
 def by_definition(x, f, up, down, padding, flip_filter=False, gain=1):
@@ -117,6 +118,28 @@ def test_long_filters_over_many_tiles(compare, dtype):
         x = torch.randn(2, *size, device="cuda", dtype=dtype)
         x = x.to(memory_format=draw.choice([torch.contiguous_format, torch.channels_last]))
         compare(x, f, up, down, [draw.randint(-1, 20) for _ in range(4)], draw.random() < 0.5)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+@pytest.mark.parametrize(("up", "down"), [(2, 1), (3, 1), (4, 1), (3, 2), (2, 2), (1, 4), (1, 5)])
+def test_every_short_filter(compare, dtype, up, down):
+    """These and their gradients reach the gathered and the streamed kernel."""
+    draw = random.Random(0)
+    for taps in [(n, n) for n in range(2, 9)] + [(3,), (14,), (16,), (29,)]:
+        for channels, layout in (3, torch.contiguous_format), (draw.choice([3, 8]), LAST):
+            size = draw.choice([9, 30, 75]), draw.randint(9, 70)
+            x = torch.randn(5, channels, *size, device="cuda", dtype=dtype).to(memory_format=layout)
+            padding = [taps[0] // 2 + draw.randint(-2, 3) for _ in range(4)]
+            f = torch.randn(taps, device="cuda")
+            compare(x, f, (up, up), (down, down), padding, draw.random() < 0.5, -1.5)
+
+
+@pytest.mark.parametrize("layout", [torch.contiguous_format, LAST], ids=str)
+@pytest.mark.parametrize("down", [2, 3, 4])
+def test_a_filter_that_is_longer_than_the_image(device, compare, layout, down):
+    x, f = torch.randn(3, 4, 7, 9, device=device), torch.randn(25, device=device)
+    compare(x.to(memory_format=layout), f, (1, 1), (down, down), (12, 13, 30, 28))
 
 
 @pytest.mark.parametrize(("taps", "up"), [([300], 1), ([3, 2], 40)])
