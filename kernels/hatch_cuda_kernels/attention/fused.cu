@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
     forward_kernel(Forward<T> args, Schedule schedule) {
   constexpr bool kAhead = kLoadsAhead<T, Groups>;
   const Problem& problem = args.problem;
-  const Block block(problem, schedule, Wide);
+  const Block block(problem, schedule, Wide ? slices(problem) : 1);
   const Slice<Wide> slice(problem, block);
   const BiasTable bias(problem, args.bias, block.head, kLog2E);
   for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 5, 0))
 template <typename T, int Groups, bool Wide>
 __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, schedule, Wide);
+  const Block block(problem, schedule, Wide ? slices(problem) : 1);
   const Slice<Wide> slice(problem, block);
   const bool sums_bias = args.grad_bias.parts && block.slice == 0;
   const BiasGradient grad_bias(problem, sums_bias);
@@ -118,7 +118,7 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 4, 0))
   constexpr bool kAhead = kLoadsAhead<T, Groups>;
   args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, schedule, Wide);
+  const Block block(problem, schedule, Wide ? slices(problem) : 1);
   const Slice<Wide> slice(problem, block);
   const auto scratch = problem.view(reinterpret_cast<const float2*>(args.scratch),
                                     int64_t{problem.heads} * problem.whole_size, problem.whole_size,

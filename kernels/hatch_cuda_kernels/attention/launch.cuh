@@ -30,6 +30,7 @@ struct Schedule {
   int warps;
   int shared_bytes;
   bool stages_scores;
+  int score_shares;  // blocks that share out the partners of a tile
   Order order;
 };
 
@@ -112,12 +113,38 @@ void backward_queries(const Backward<T>& args, const Plan& plan, cudaStream_t st
 
 }  // namespace staged
 
-// Weighted sums over short windows of a sequence, which would leave tensor cores mostly idle.
+// What an operator computes: all of attention, weighted sums of values, or another of its parts.
+enum class Work { kFused, kValues, kOther };
+
+// Whether a call goes to `direct`, or for kValues to `paired`. `whole` is taken without dilation.
+bool is_direct(const Problem& whole, int element_bytes, Work work);
+
+// Weighted sums of values, for the tokens of `direct`.
+namespace paired {
+
+template <typename T>
+void mix_queries(const Mix<T>& args, cudaStream_t stream);
+
+}  // namespace paired
+
+// Without tensor cores, and without padding the channels.
 namespace direct {
 
-// False, with nothing launched, if these kernels cannot do the problem.
+// In bytes: tokens must start at multiples of this.
+inline int alignment(int dim, int element_bytes) {
+  return dim * element_bytes % 16 ? 2 * element_bytes : 16;
+}
+
+int bias_parts(const Problem& problem, int element_bytes);
+
 template <typename T>
-bool mix_queries(const Mix<T>& args, cudaStream_t stream);
+void scores(const Scores<T>& args, cudaStream_t stream);
+template <typename T>
+void mix(const Mix<T>& args, Side own, cudaStream_t stream);
+template <typename T>
+void forward(const Forward<T>& args, cudaStream_t stream);
+template <typename T>
+void backward(const Backward<T>& args, cudaStream_t stream);
 
 }  // namespace direct
 

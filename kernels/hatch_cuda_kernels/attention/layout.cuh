@@ -23,7 +23,7 @@ constexpr int64_t kMaxDilation = 65535;  // a grid's y and z
 // [batch, *image, heads, channels] one. Operators make their other tensors to match.
 class Layout {
  public:
-  Layout(const Tensor& x, const char* name, int64_t window, const Dilation& dilation,
+  Layout(const Tensor& x, const char* name, int64_t window, const Dilation& dilation, Work work,
          bool heads_last = false)
       : like_(x), rank_(x.dim() - 3), window_(window), heads_last_(heads_last) {
     HATCH_CUDA_CHECK(
@@ -44,8 +44,9 @@ class Layout {
         name, " has shape ", describe(x.sizes()), " and the kernel size is ", window,
         ", but tokens per image, heads, channels and bias entries are limited to 2^30");
     dim_ = x.size(-1);
+    is_direct_ = is_direct(problem(height_, width_, {0, 1, 1}, {0, 1, 1}), x.element_size(), work);
     const int64_t padded = ceil_div(dim_, 8) * 8;
-    if (x.element_size() <= 4 && tokens() * padded / 4 <= INT_MAX) dim_ = padded;
+    if (!is_direct_ && x.element_size() <= 4 && tokens() * padded / 4 <= INT_MAX) dim_ = padded;
   }
 
   int64_t tokens() const { return like_.size(0) * heads() * height_ * width_; }
@@ -58,17 +59,11 @@ class Layout {
     const int long_y = height_ % step_y_, long_x = width_ % step_x_;
     for (const bool is_tall : {true, false}) {
       for (const bool is_wide : {true, false}) {
-        const Problem problem = {
-            like_.size(0),
-            int(heads()),
-            {int(height_ / step_y_ + is_tall), rank_ == 2 ? int(window_) : 1},
-            {int(width_ / step_x_ + is_wide), int(window_)},
-            int(dim_),
-            {is_tall ? 0 : long_y, is_tall ? long_y : step_y_ - long_y, step_y_},
-            {is_wide ? 0 : long_x, is_wide ? long_x : step_x_ - long_x, step_x_},
-            int(width_),
-            int(height_ * width_)};
-        if (problem.phases() > 0) found.push_back(problem);
+        const Problem next =
+            problem(height_ / step_y_ + is_tall, width_ / step_x_ + is_wide,
+                    {is_tall ? 0 : long_y, is_tall ? long_y : step_y_ - long_y, step_y_},
+                    {is_wide ? 0 : long_x, is_wide ? long_x : step_x_ - long_x, step_x_});
+        if (next.phases() > 0) found.push_back(next);
       }
     }
     return found;
@@ -86,11 +81,15 @@ class Layout {
     if (rank_ == 1) return {like_.size(0), heads(), width_};
     return {like_.size(0), heads(), height_, width_};
   }
+  std::vector<int64_t> scratch_shape() const {
+    return {tokens(), is_direct_ ? weights_shape().back() : 1, 2};
+  }
 
   // The next three check an argument, and copy it if the kernels cannot read it where it lies.
   Tensor tokens(const Tensor& x, const char* name) const {
     check(x, name, like_.sizes());
     if (is_padded()) return padded(readable(x, 1));
+    if (is_direct_) return readable(x, direct::alignment(dim_, x.element_size()));
     // Other head sizes go to the general kernels, which need no alignment.
     return readable(x, dim_ % 8 ? 1 : 16);
   }
@@ -130,6 +129,20 @@ class Layout {
   int x_axis() const { return heads_last_ ? rank_ : rank_ + 1; }
   int64_t heads() const { return like_.size(head_axis()); }
   bool is_padded() const { return dim_ != like_.size(-1); }
+
+  Problem problem(int height, int width, Phases phases_y, Phases phases_x) const {
+    return {like_.size(0),
+            int(heads()),
+            {height, rank_ == 2 ? int(window_) : 1},
+            {width, int(window_)},
+            int(dim_),
+            phases_y,
+            phases_x,
+            int(width_),
+            int(height_ * width_),
+            false,
+            is_direct_};
+  }
 
   void read_dilation(const std::vector<int64_t>& dilation) {
     const auto fits = [](int64_t step) { return step >= 1 && step <= kMaxDilation; };
@@ -189,7 +202,7 @@ class Layout {
   const Tensor& like_;
   int rank_;
   int64_t window_;
-  bool heads_last_;
+  bool heads_last_, is_direct_ = false;
   int64_t height_, width_, dim_;
   int step_y_ = 1, step_x_ = 1;
 };

@@ -13,7 +13,8 @@ using tiled::Staging;
 
 namespace {
 
-// One pass over a problem, and the fastest kernels that can do it. All are absent for `general`.
+// One pass over a problem, and the fastest kernels that can do it. All are absent for `direct` and
+// `general`.
 struct Pass {
   Problem problem;
   std::optional<tiled::Schedule> schedule;
@@ -22,6 +23,7 @@ struct Pass {
 
   Pass(Problem problem, int element_bytes, bool has_bias, Staging staging, Order order)
       : problem(problem) {
+    if (problem.is_direct) return;
     sums_by_offsets = staging == Staging::kBiasGradient && !tiled::sums_bias_gradient(problem);
     if (sums_by_offsets) staging = Staging::kNothing;
     this->problem.has_tables = has_bias || staging == Staging::kBiasGradient;
@@ -39,22 +41,24 @@ struct Pass {
   }
 
   // For each phase.
-  int bias_parts() const {
+  int bias_parts(int element_bytes) const {
+    if (problem.is_direct) return direct::bias_parts(problem, element_bytes);
     if (!schedule) return general::bias_parts(problem);
     if (plan) return plan->parts;
     return sums_by_offsets ? by_offsets::bias_parts(problem) : schedule->blocks_per_head;
   }
 
-  // `fast` must be generic, since its kernels do not exist for every dtype. It gets a schedule, or
-  // from a fused pass perhaps a plan.
+  // `fast` and `direct` must be generic, since their kernels do not exist for every dtype. `fast`
+  // gets a schedule, or from a fused pass perhaps a plan.
   template <bool Fused = false, template <typename> class Args, typename T, typename Fast,
-            typename General>
-  void run(const Args<T>& args, Fast fast, General otherwise) const {
+            typename Direct, typename General>
+  void run(const Args<T>& args, Fast fast, Direct direct, General otherwise) const {
     if constexpr (Fused && sizeof(T) == 2) {
       if (plan) return fast(args, *plan);
     }
     if constexpr (sizeof(T) <= 4) {
       if (schedule) return fast(args, *schedule);
+      if (problem.is_direct) return direct(args);
     }
     otherwise(args);
   }
@@ -83,7 +87,7 @@ void for_each_pass(const Layout& layout, const Tensor& grad_bias, Make make, Bod
   int64_t count = 0;
   for (const Problem& problem : layout.problems()) {
     passes.push_back(make(problem));
-    if (size) count += passes.back().bias_parts() * problem.phases();
+    if (size) count += passes.back().bias_parts(sizeof(T)) * problem.phases();
   }
   if (size == 0) {
     for (const Pass& pass : passes) body(pass, BiasParts<T>{});
@@ -95,7 +99,7 @@ void for_each_pass(const Layout& layout, const Tensor& grad_bias, Make make, Bod
   const Tensor room = empty(grad_bias, {count, size}, dtype_of<Acc<T>>());
   BiasParts<T> parts = {data<Acc<T>>(room), count, size};
   for (const Pass& pass : passes) {
-    parts.each = pass.bias_parts();
+    parts.each = pass.bias_parts(sizeof(T));
     if (&pass == &passes.back()) parts.total = data<T>(grad_bias);
     body(pass, parts);
     parts.first += parts.each * pass.problem.phases();
@@ -112,6 +116,7 @@ void scores(const Layout& layout, const Tensor& queries, const Tensor& keys,
         Scores<T>{pass.problem, layout.view<const T>(queries, problem),
                   layout.view<const T>(keys, problem), data<const T>(bias), data<T>(out)},
         [&](auto& args, auto& schedule) { tiled::scores(args, schedule, stream); },
+        [&](auto& args) { direct::scores(args, stream); },
         [&](auto& args) { general::scores(args, stream); });
   }
 }
@@ -128,14 +133,15 @@ void mix(const Layout& layout, Side own, const Tensor& weights, const Tensor& so
   const Mix<T> sum = {problem, layout.view<const T>(weights, problem),
                       layout.view<const T>(source, problem), layout.view<T>(out, problem),
                       grad_bias};
-  if constexpr (sizeof(T) == 2) {
-    if (own == Side::kQuery && !grad_bias.size && direct::mix_queries(sum, stream)) return;
-  }
   pass.run(
       sum,
       [&](auto& args, auto& schedule) {
         pass.with_bias_gradient(args, stream,
                                 [&](auto& a) { tiled::mix(a, own, schedule, stream); });
+      },
+      [&](auto& args) {
+        if (own == Side::kQuery && !grad_bias.size) paired::mix_queries(args, stream);
+        else direct::mix(args, own, stream);
       },
       [&](auto& args) { general::mix(args, own, stream); });
 }
@@ -168,7 +174,8 @@ template <template <typename> class Args, typename T>
 bool run_blocked([[maybe_unused]] const Args<T>& args, [[maybe_unused]] cudaStream_t stream) {
 #ifdef HATCH_CUDA_GROUP_HOPPER
   if constexpr (sizeof(T) == 2) {
-    if (args.bias || !(args.scale > 0) || !blocked::suits(args.problem)) return false;
+    if (args.problem.is_direct || args.bias || !(args.scale > 0)) return false;
+    if (!blocked::suits(args.problem)) return false;
     if (!groups::hopper::runs_here()) return false;
     if constexpr (std::is_same_v<Args<T>, Forward<T>>) blocked::forward(args, stream);
     else blocked::backward(args, stream);
@@ -190,7 +197,7 @@ Tensor new_bias_gradient(const Layout& layout, const Tensor& like, bool wanted) 
 
 Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tensor>& rpb,
                int64_t kernel_size, const Dilation& dilation) {
-  const Layout layout(query, "query", kernel_size, dilation);
+  const Layout layout(query, "query", kernel_size, dilation, Work::kOther);
   const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
   const auto bias = layout.bias(rpb);
   Tensor out = empty(query, layout.weights_shape());
@@ -203,7 +210,7 @@ Tensor ops::qk(const Tensor& query, const Tensor& key, const std::optional<Tenso
 std::tuple<Tensor, Tensor, Tensor> ops::qk_backward(const Tensor& grad, const Tensor& query,
                                                     const Tensor& key, int64_t kernel_size,
                                                     bool bias_gradient, const Dilation& dilation) {
-  const Layout layout(query, "query", kernel_size, dilation);
+  const Layout layout(query, "query", kernel_size, dilation, Work::kOther);
   const Tensor queries = layout.tokens(query, "query"), keys = layout.tokens(key, "key");
   const Tensor weights = layout.weights(grad, "grad");
   Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
@@ -224,7 +231,7 @@ std::tuple<Tensor, Tensor, Tensor> ops::qk_backward(const Tensor& grad, const Te
 
 Tensor ops::av(const Tensor& attn, const Tensor& value, int64_t kernel_size,
                const Dilation& dilation) {
-  const Layout layout(value, "value", kernel_size, dilation);
+  const Layout layout(value, "value", kernel_size, dilation, Work::kValues);
   const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
   Tensor out = layout.new_tokens();
   dispatch_floating(value, [&](auto tag) {
@@ -239,7 +246,7 @@ Tensor ops::av(const Tensor& attn, const Tensor& value, int64_t kernel_size,
 std::tuple<Tensor, Tensor> ops::av_backward(const Tensor& grad, const Tensor& attn,
                                             const Tensor& value, int64_t kernel_size,
                                             const Dilation& dilation) {
-  const Layout layout(value, "value", kernel_size, dilation);
+  const Layout layout(value, "value", kernel_size, dilation, Work::kOther);
   const Tensor weights = layout.weights(attn, "attn"), values = layout.tokens(value, "value");
   const Tensor grads = layout.tokens(grad, "grad");
   Tensor grad_attn = empty(value, layout.weights_shape()), grad_value = layout.new_tokens();
@@ -256,7 +263,7 @@ std::tuple<Tensor, Tensor> ops::av_backward(const Tensor& grad, const Tensor& at
 std::tuple<Tensor, Tensor> ops::fused(const Tensor& query, const Tensor& key, const Tensor& value,
                                       const std::optional<Tensor>& rpb, int64_t kernel_size,
                                       double scale, bool heads_last, const Dilation& dilation) {
-  const Layout layout(query, "query", kernel_size, dilation, heads_last);
+  const Layout layout(query, "query", kernel_size, dilation, Work::kFused, heads_last);
   const Inputs inputs(layout, query, key, value, rpb);
   Tensor out = layout.new_tokens();
   Tensor log_sum = empty(query, layout.statistics_shape(), statistics_dtype(query));
@@ -271,6 +278,7 @@ std::tuple<Tensor, Tensor> ops::fused(const Tensor& query, const Tensor& key, co
       if (run_blocked(all, stream)) continue;
       pass.run<true>(
           all, [&](auto& args, auto& plan) { forward(args, plan, stream); },
+          [&](auto& args) { direct::forward(args, stream); },
           [&](auto& args) { general::forward(args, stream); });
     }
   });
@@ -281,12 +289,12 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> ops::fused_backward(
     const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
     const std::optional<Tensor>& rpb, const Tensor& out, const Tensor& log_sum, int64_t kernel_size,
     double scale, bool heads_last, bool bias_gradient, const Dilation& dilation) {
-  const Layout layout(query, "query", kernel_size, dilation, heads_last);
+  const Layout layout(query, "query", kernel_size, dilation, Work::kFused, heads_last);
   const Inputs inputs(layout, query, key, value, rpb);
   const Tensor outs = layout.tokens(out, "out"), grads = layout.tokens(grad, "grad");
   check_shape(log_sum, "log_sum", layout.statistics_shape());
   check_dtype(log_sum, "log_sum", statistics_dtype(query));
-  const Tensor log_sums = as_contiguous(log_sum), scratch = empty(log_sum, {layout.tokens(), 2});
+  const Tensor log_sums = as_contiguous(log_sum), scratch = empty(log_sum, layout.scratch_shape());
   Tensor grad_query = layout.new_tokens(), grad_key = layout.new_tokens();
   Tensor grad_value = layout.new_tokens();
   Tensor grad_bias = new_bias_gradient(layout, query, bias_gradient);
@@ -318,6 +326,7 @@ std::tuple<Tensor, Tensor, Tensor, Tensor> ops::fused_backward(
             tiled::backward_keys(args, *plain_pass(problem, sizeof(T), problem.has_tables).schedule,
                                  stream);
           },
+          [&](auto& args) { direct::backward(args, stream); },
           [&](auto& args) { general::backward(args, stream); });
     });
   });

@@ -80,6 +80,7 @@ struct Problem {
   Phases phases_y, phases_x;
   int whole_width, whole_size;  // of the image with all its phases
   bool has_tables = false;      // for a bias or its gradient
+  bool is_direct = false;       // for all problems of a call, since the layout depends on it
 
   int64_t phases() const { return int64_t{phases_y.count} * phases_x.count; }
   dim3 grid(unsigned blocks) const { return dim3(blocks, phases_y.count, phases_x.count); }
@@ -181,7 +182,7 @@ struct Backward : Attention<T> {
   View<const T> out, grad_out;
   const Acc<T>* log_sum;
   View<T> grad_query, grad_key, grad_value;
-  Acc<T>* scratch;  // two values for each query
+  Acc<T>* scratch;  // two values for each query; if `is_direct`, for each of its slots
   BiasParts<T> grad_bias;
 };
 

@@ -35,8 +35,19 @@ std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Stag
   if (problem.has_tables && problem.bias_entries() > limit) return {};
 
   Schedule plan = {};
+  plan.tile_height = problem.y.length == 1 ? 1 : 2;
+  plan.tile_width = kTile / plan.tile_height;
+  plan.tiles_y = ceil_div(problem.y.length, plan.tile_height);
+  plan.tiles_x = ceil_div(problem.x.length, plan.tile_width);
+  const int64_t tiles = problem.batch * problem.heads * plan.tiles_y.value * plan.tiles_x.value;
+  if (tiles * slices(problem) >= 1 << 30) return {};
+
   if (staging == Staging::kScores) {
-    plan.stages_scores = problem.phases_x.dilation == 1 &&
+    // Scores need no sum over partners, so with few tiles, more warps can hide the waits.
+    constexpr int kWarpsPerMultiprocessor = 12;
+    const int64_t spare = multiprocessors() * kWarpsPerMultiprocessor / (tiles * problem.phases());
+    plan.score_shares = std::clamp<int64_t>(spare, 1, problem.y.window);
+    plan.stages_scores = plan.score_shares == 1 && problem.phases_x.dilation == 1 &&
                          staging_bytes(problem, element_bytes, staging) <= kMaxScoresBytes;
     if (!plan.stages_scores) staging = Staging::kNothing;
   }
@@ -49,12 +60,6 @@ std::optional<Schedule> schedule(const Problem& problem, int element_bytes, Stag
   }
   plan.shared_bytes = shared_bytes();
 
-  plan.tile_height = problem.y.length == 1 ? 1 : 2;
-  plan.tile_width = kTile / plan.tile_height;
-  plan.tiles_y = ceil_div(problem.y.length, plan.tile_height);
-  plan.tiles_x = ceil_div(problem.x.length, plan.tile_width);
-  const int64_t tiles = problem.batch * problem.heads * plan.tiles_y.value * plan.tiles_x.value;
-  if (tiles * slices(problem) >= 1 << 30) return {};
   plan.tiles_per_head = tiles / problem.heads;
   const int blocks = multiprocessors() * kBlocksPerMultiprocessor;
   plan.tiles_per_block =

@@ -29,9 +29,9 @@ struct Block {
   int slice = 0;
 
   // Heads vary fastest, since they often share cache lines.
-  __device__ Block(const Problem& problem, const Schedule& schedule, bool wide) {
+  __device__ Block(const Problem& problem, const Schedule& schedule, int slices) {
     unsigned index = block_index(schedule.order);
-    if (wide) slice = index % slices(problem), index /= slices(problem);
+    slice = index % slices, index /= slices;
     head = index % problem.heads, part = index / problem.heads;
   }
 };
@@ -338,12 +338,13 @@ void dispatch_groups(int dim, Body body) {
   else body(kMost, std::true_type{});
 }
 
+// Several blocks take each tile: `shares`, or by default one for each slice.
 template <typename Args>
 void launch(void (*kernel)(Args, Schedule), const Args& args, const Schedule& schedule,
-            cudaStream_t stream, bool is_sliced = true) {
+            cudaStream_t stream, int shares = 0) {
   allow_shared_bytes(kernel, schedule.shared_bytes);
   const dim3 grid = args.problem.grid(schedule.blocks_per_head * args.problem.heads *
-                                      (is_sliced ? slices(args.problem) : 1));
+                                      (shares ? shares : slices(args.problem)));
   kernel<<<grid, schedule.warps * kWarpSize, schedule.shared_bytes, stream>>>(args, schedule);
 }
 

@@ -2,7 +2,7 @@
 // Tensors:  fp16, bf16 or fp32; head size a multiple of 8; tokens aligned to 16 bytes.
 //           The weights need no alignment.
 // Mapping:  see tile.cuh. Scores gather in shared memory, so that they leave as whole sectors,
-//           unless the window is large or dilated.
+//           unless the window is large or dilated, or the problem is small.
 // Numerics: sums in fp32, rounded once. Results repeat exactly. In Mix, a non-finite source reaches
 //           all tokens of the tiles that read it, since masked pairs multiply it by zero.
 // Speed:    bound by L1, through which the weights pass one element to a lane.
@@ -14,12 +14,15 @@ namespace {
 template <typename T, int Groups, bool Wide, bool Staged>
 __global__ void __launch_bounds__(kThreads) scores_kernel(Scores<T> args, Schedule schedule) {
   const Problem& problem = args.problem;
-  const Block block(problem, schedule, false);
+  const int shares = Staged ? 1 : schedule.score_shares;
+  const Block block(problem, schedule, shares);
   const BiasTable bias(problem, args.bias, block.head, 1);
   const int slots = problem.slots();
   T* staged =
       reinterpret_cast<T*>(shared + BiasTable::floats(problem)) + warp_index() * kTile * slots;
-  for_each_tile<Side::kQuery>(problem, schedule, block, [&](const Tile<Side::kQuery>& tile) {
+  for_each_tile<Side::kQuery>(problem, schedule, block, [&](Tile<Side::kQuery> tile) {
+    const int top = tile.rows.begin, height = tile.rows.end - top;
+    tile.rows = {top + height * block.slice / shares, top + height * (block.slice + 1) / shares};
     const auto queries = tile.factor<Groups, Wide>(args.queries, problem.dim);
     for (int x = tile.columns.begin; x < tile.columns.end; x += kTile) {
       Strip<Side::kQuery> strip(problem, tile, x);
@@ -126,7 +129,7 @@ __global__ void __launch_bounds__(kThreads, least_blocks<T>(Groups, 7, sizeof(T)
   constexpr bool kAhead = Own == Side::kKey && kLoadsAhead<T, Groups>;
   if constexpr (Own == Side::kKey) args.grad_bias.sum();
   const Problem& problem = args.problem;
-  const Block block(problem, schedule, Wide);
+  const Block block(problem, schedule, Wide ? slices(problem) : 1);
   const Slice<Wide> slice(problem, block);
   const bool sums_weights = Own == Side::kQuery && args.grad_bias.parts && block.slice == 0;
   const BiasGradient grad_bias(problem, sums_weights);
@@ -163,7 +166,7 @@ void scores(const Scores<T>& args, const Schedule& schedule, cudaStream_t stream
   dispatch_groups(args.problem.dim, [&](auto groups, auto wide) {
     launch(schedule.stages_scores ? scores_kernel<T, groups.value, wide.value, true>
                                   : scores_kernel<T, groups.value, wide.value, false>,
-           args, schedule, stream, false);
+           args, schedule, stream, schedule.score_shares);
   });
 }
 

@@ -93,6 +93,9 @@ def compare(assert_close):
         ((1, 2, 18, 17, 160), 15),
         ((1, 1, 22, 23, 136), 21),
         ((2, 1, 40, 270), 9),
+        ((2, 1, 40, 270), 15),
+        ((1, 1, 16, 17, 72), 15),
+        ((1, 2, 9, 10, 127), 3),
     ],
 )
 def test_shapes(shape, size, dtype, compare):
@@ -133,13 +136,23 @@ def test_borders_at_any_place_in_a_tile(rank, compare):
     for _ in range(20):
         size = choose.choice([3, 5, 7, 9, 11, 13])
         image = [size + choose.randrange(48 // rank) for _ in range(rank)]
-        compare(leaves((2, 2, *image, 16), size, torch.float32), size)
+        compare(leaves((2, 2, *image, 15), size, torch.float32), size)
 
 
 @pytest.mark.parametrize("size", [3, 5, 7])
 def test_short_windows_at_any_length(size, compare):
     for length in range(size, size + 10):
         compare(leaves((2, 3, length, 8 * (1 + length % 3)), size, torch.float16), size)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:3])
+@pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 13])
+@pytest.mark.parametrize("rank", [1, 2])
+def test_short_windows_with_any_head_size(rank, size, dtype, compare):
+    """Many of these reach the direct and paired kernels, with crews and bands of all sizes."""
+    for extra, dim in enumerate([2, 8, 6, 12, 32, 76, 144, 186]):
+        image = [size + extra, size + 9 - extra][:rank]
+        compare(leaves((3, 2, *image, dim), size, dtype), size)
 
 
 @pytest.mark.parametrize(
@@ -150,9 +163,11 @@ def test_a_window_of_one_copies_the_values(shape):
     assert torch.equal(neighborhood_attention(query, key, value, rpb), value)
 
 
-@pytest.mark.parametrize(("shape", "size"), [((48, 3, 40, 41, 8), 3), ((9, 7, 9001, 8), 5)])
-def test_several_tiles_to_a_warp(shape, size, compare):
-    compare(leaves(shape, size, torch.float16), size)
+@pytest.mark.parametrize("dim", [7, 8])
+@pytest.mark.parametrize(("shape", "size"), [((48, 3, 40, 41), 3), ((9, 7, 9001), 5)])
+def test_several_tiles_to_a_warp(shape, size, dim, compare):
+    """An odd head size keeps a call on the tensor cores. With 8, a crew takes several tokens."""
+    compare(leaves((*shape, dim), size, torch.float16), size)
 
 
 def test_staged_kernels_at_any_image_size(compare):
@@ -210,7 +225,7 @@ def channels_outside(x):
     return x.mT.contiguous().mT
 
 
-@pytest.mark.parametrize(("dim", "size"), [(5, 5), (40, 5), (32, 7)])
+@pytest.mark.parametrize(("dim", "size"), [(5, 5), (40, 5), (32, 7), (6, 3), (16, 3)])
 @pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
 @pytest.mark.parametrize(
     "arrange", [unaligned, padded_tokens, aligned_slice, heads_inside, channels_outside]
@@ -219,9 +234,11 @@ def test_strides(arrange, dtype, dim, size, compare):
     compare(leaves((2, 3, 9, 11, dim), size, dtype), size, arrange=arrange)
 
 
-def test_results_repeat_exactly():
-    tensors = leaves((16, 2, 28, 28, 32), 7, torch.float16)
-    first, second = (outcomes(_ops, tensors, 7, 0.2, (tensors[0], tensors[4])) for _ in range(2))
+@pytest.mark.parametrize(("dim", "size"), [(32, 7), (20, 3)])
+def test_results_repeat_exactly(dim, size):
+    tensors = leaves((16, 2, 28, 28, dim), size, torch.float16)
+    grads = tensors[0], tensors[4]
+    first, second = (outcomes(_ops, tensors, size, 0.2, grads) for _ in range(2))
     assert all(torch.equal(first[name], second[name]) for name in first)
 
 
