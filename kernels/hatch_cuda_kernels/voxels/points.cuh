@@ -174,41 +174,65 @@ __global__ void __launch_bounds__(kThreads)
 
 constexpr int kEvenPoints = 128;
 
-// Fills the points of rays of one length with `point_at(place, ray, k)`.
-template <typename T, typename PointAt>
+// Fills the points of rays of one length with `point_at(ray, k)`, and shows each to
+// `note(place, point)`. The coordinates pass through shared memory, and leave as whole vectors.
+template <typename T, typename PointAt, typename Note>
 __device__ __forceinline__ void write_even_points(T* points, int64_t rays, Divisor samples,
-                                                  PointAt point_at) {
+                                                  PointAt point_at, Note note) {
+  constexpr int kEach = kEvenPoints / kWarpSize, V = kVectorWidth<T>;
+  __shared__ Vector<T> staging[kWarps][3 * kEvenPoints / V];
   const int64_t first = thread_index() / kWarpSize * kEvenPoints, total = rays * samples.value;
   if (first >= total) return;
-  const int64_t first_ray = first / samples.value;
+  const int64_t first_ray = first <= INT32_MAX ? samples.quotient(first) : first / samples.value;
   const unsigned first_step = first - first_ray * samples.value;
-  write_points(points, first, min(total - first, int64_t{kEvenPoints}), [&](int n) {
-    const unsigned step = first_step + n;
-    return point_at(first + n, first_ray + samples.quotient(step), int(samples.remainder(step)));
-  });
+  const int lane = lane_index(), count = min(total - first, int64_t{kEvenPoints});
+  Vec3<T> own[kEach];
+  UNROLL for (int i = 0; i < kEach; ++i) {
+    const unsigned step = first_step + min(i * kWarpSize + lane, count - 1);
+    own[i] = point_at(first_ray + samples.quotient(step), int(samples.remainder(step)));
+  }
+  Vector<T>* const mine = staging[threadIdx.x / kWarpSize];
+  UNROLL for (int i = 0; i < kEach; ++i) {
+    const int n = i * kWarpSize + lane;
+    reinterpret_cast<Vec3<T>*>(mine)[n] = own[i];
+    if (n < count) note(first + n, own[i]);
+  }
+  __syncwarp();
+  points += 3 * first;
+  if (count == kEvenPoints) {
+    UNROLL for (int i = 0; i < 3 * kEvenPoints / V; i += kWarpSize) {
+      store_whole(points + (i + lane) * V, mine[i + lane]);
+    }
+  } else {
+#pragma unroll 1
+    for (int i = lane; i < 3 * count; i += kWarpSize) points[i] = mine[i / V][i % V];
+  }
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
     ndc_kernel(Rays<T> rays, Corners<T> corners, Divisor samples, T* points, bool* outside) {
   const Box<T> box = corners.read();
-  const T gaps = max(int(samples.value) - 1, 1);
-  write_even_points(points, rays.count, samples, [&](int64_t place, int64_t i, int k) {
-    const Vec3<T> point = rays[i].at(T(k) / gaps);
-    outside[place] = box.excludes(point);
-    return point;
-  });
+  const T gaps = max(int(samples.value) - 1, 1), inverse = 1 / gaps;
+  // k / gaps, by a product and its correction. A division takes a slow path for k = 0.
+  const auto point_at = [&](int64_t i, int k) {
+    const T rough = k * inverse;
+    return rays[i].at(fma(fma(-rough, gaps, T(k)), inverse, rough));
+  };
+  write_even_points(points, rays.count, samples, point_at,
+                    [&](int64_t place, Vec3<T> point) { outside[place] = box.excludes(point); });
 }
 
 template <typename T>
 __global__ void __launch_bounds__(kThreads)
     background_kernel(Rays<T> rays, const T* t_max, T preserve, Divisor samples, T* points) {
   const int count = samples.value;
-  write_even_points(points, rays.count, samples, [&](int64_t, int64_t i, int k) {
+  const auto point_at = [&](int64_t i, int k) {
     const Vec3<T> q = rays[i].at(t_max[i] - 1 + quick_divide(T(count), T(count - k)));
     const T inverse = quick_divide(T(1), fmax(fmax(abs(q.x), abs(q.y)), abs(q.z)));
     return q * (inverse * (preserve + (1 - preserve) * inverse));
-  });
+  };
+  write_even_points(points, rays.count, samples, point_at, [](int64_t, Vec3<T>) {});
 }
 
 }  // namespace voxels
