@@ -9,7 +9,7 @@
 #pragma once
 
 #include <algorithm>
-#include <kernels/common.cuh>
+#include <kernels/ptx.cuh>
 #include <numeric>
 
 #include "functions.cuh"
@@ -90,6 +90,13 @@ template <typename T, typename F, int V>
 __device__ __forceinline__ void apply_to_vectors(const F& f, const Operands<T>& io, int64_t offset,
                                                  int64_t stride, int64_t end,
                                                  const Acc<T> (&bias)[V], Acc<T> (&sums)[V]) {
+  // What the loop does not load at once starts on its way too.
+  UNROLL for (int u = F::kUnroll; u < kVectorsPerThread; ++u) {
+    const int64_t at = offset + u * stride;
+    if (at + V > end) continue;
+    prefetch(io.first + at);
+    if (F::kBackward && io.second) prefetch(io.second + at);
+  }
 #pragma unroll 1
   for (int done = 0; done < kVectorsPerThread; done += F::kUnroll, offset += F::kUnroll * stride) {
     // All loads are issued before the first store, which the compiler must assume to alias them.
