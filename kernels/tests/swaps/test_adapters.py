@@ -7,6 +7,7 @@ import pytest
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.utils.checkpoint import checkpoint
 
 import hatch_cuda_kernels as hck
 from hatch_cuda_kernels.compat.swaps import dvgo, nat, stylegan2, stylegan3
@@ -114,20 +115,90 @@ def test_dvgo_s_total_variation_keeps_the_original_s_weights(device):
     assert actual.any() and actual.equal(expected)
 
 
-class Layer(nn.Module):
+class Mlp(nn.Module):
     def __init__(self):
         super().__init__()
-        self.norm1, self.norm2, self.linear = nn.LayerNorm(16), nn.LayerNorm(16), nn.Linear(16, 16)
+        self.fc1, self.act, self.fc2 = nn.Linear(16, 40), nn.GELU(), nn.Linear(40, 16)
+        self.drop = nn.Dropout(0)
 
     def forward(self, x):
-        return self.linear(self.norm2(x + self.linear(self.norm1(x))))
+        return self.fc2(self.drop(self.act(self.fc1(x))))
 
 
-def test_nat_s_layers_compute_and_pickle_as_before(device, assert_close, monkeypatch):
-    layer, x = Layer().to(device), torch.randn(3, 5, 16, device=device)
-    with torch.autocast(device.type):
+class DropPath(nn.Module):
+    def forward(self, x):
+        return x * x.new_empty(len(x), 1, 1, 1).bernoulli_(0.5) * 2
+
+
+class Layer(nn.Module):
+    def __init__(self, drop_path=DropPath):
+        super().__init__()
+        self.norm1, self.norm2 = nn.LayerNorm(16), nn.LayerNorm(16, eps=0.1)
+        self.attn, self.mlp = hck.NeighborhoodAttention(16, 3, 2), Mlp()
+        self.drop_path, self.layer_scale = drop_path(), False
+        for parameter in self.parameters():
+            nn.init.normal_(parameter, std=0.3)
+
+    def forward(self, x):
+        x = x + self.drop_path(self.attn(self.norm1(x)))
+        return x + self.drop_path(self.mlp(self.norm2(x)))
+
+
+@pytest.fixture
+def swap_nat(monkeypatch):
+    monkeypatch.setattr(Layer, "forward", Layer.forward)  # undoes the swap afterwards
+    return lambda: nat.swap_classifier(SimpleNamespace(NATLayer=Layer, Mlp=Mlp))
+
+
+def is_one_node(y):
+    return y.grad_fn.name() == "_LayerBackward"
+
+
+@pytest.mark.parametrize("drop_path", [DropPath, nn.Identity])
+@pytest.mark.parametrize("checkpointed", [False, True])
+def test_nat_s_layer_in_one_node(device, assert_close, swap_nat, drop_path, checkpointed):
+    layer = Layer(drop_path).to(device)
+    x = torch.randn(6, 16, 4, 5, device=device).permute(0, 2, 3, 1).requires_grad_()
+
+    def run():
+        torch.manual_seed(1)
+        with torch.autocast(device.type, torch.float16):
+            y = checkpoint(layer, x, use_reentrant=False) if checkpointed else layer(x)
+        return with_gradients(y, [x, *layer.parameters()])
+
+    expected = run()
+    swap_nat()
+    actual = run()
+    assert is_one_node(actual[0]) and actual[0].dtype == torch.float32
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert_close(ours.half(), theirs, slack=4)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda layer: layer.mlp.fc1.register_forward_hook(lambda *_: None),
+        lambda layer: layer.attn.qkv.requires_grad_(False),
+        lambda layer: setattr(layer.attn.qkv, "bias", None),
+        lambda layer: setattr(layer.mlp, "act", nn.ReLU()),
+        lambda layer: setattr(layer.mlp.drop, "p", 0.5),
+        lambda layer: setattr(layer.attn, "dilation", 2),
+        lambda layer: setattr(layer, "layer_scale", True),
+    ],
+)
+def test_a_changed_nat_layer_keeps_its_modules(swap_nat, change):
+    layer = Layer()
+    swap_nat()
+    change(layer)
+    with torch.autocast("cpu", torch.float16):
+        assert not is_one_node(layer(torch.randn(2, 6, 6, 16)))
+
+
+def test_nat_s_layers_compute_and_pickle_as_before(device, assert_close, swap_nat):
+    layer, x = Layer(nn.Identity).to(device), torch.randn(3, 4, 5, 16, device=device)
+    with torch.autocast(device.type), torch.no_grad():
         expected = layer(x)
-        monkeypatch.setattr(Layer, "forward", Layer.forward)  # undoes the swap afterwards
-        nat.swap_classifier(SimpleNamespace(NATLayer=Layer))
-        assert_close(layer(x), expected)
+        swap_nat()
+        assert_close(layer(x).half(), expected, slack=4)
+    layer.attn = None  # which is ours
     assert b"hatch_cuda" not in pickle.dumps(layer)

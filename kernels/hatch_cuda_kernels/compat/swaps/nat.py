@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from hatch_cuda_kernels import attention
+from hatch_cuda_kernels.compat.swaps import nat_layer
 from hatch_cuda_kernels.hooks import has_hooks
 from hatch_cuda_kernels.layers import _ops
+from hatch_cuda_kernels.layers.convolution import is_transformed
 
 _MAX_CHANNELS = 1024
 
@@ -43,6 +45,8 @@ def swap_classifier(module: Any) -> None:
 
     @functools.wraps(original)
     def forward(self: Any, x: Tensor) -> Any:
+        if _trains_in_float16(x) and (parameters := _stock_parameters(self, module.Mlp, x)):
+            return nat_layer.apply(x, _settings(self, x), *parameters)
         # Only for this call, so that a pickle of the layer stays what it was.
         norms = [norm for norm in (self.norm1, self.norm2) if _is_plain(norm)]
         for norm in norms:
@@ -56,16 +60,68 @@ def swap_classifier(module: Any) -> None:
     module.NATLayer.forward = forward
 
 
+def _trains_in_float16(x: Tensor) -> bool:
+    device = x.device.type
+    is_cast = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.half
+    return is_cast and torch.is_grad_enabled() and x.dtype == torch.float32 and not is_transformed()
+
+
+def _stock_parameters(layer: Any, mlp_class: Any, x: Tensor) -> list[Tensor] | None:
+    """Return the parameters for `nat_layer`, if it computes what the layer's modules would."""
+    attn, mlp, drop_path = layer.attn, layer.mlp, layer.drop_path
+    if layer.layer_scale or type(mlp) is not mlp_class:
+        return None
+    if type(attn).forward is not attention.NeighborhoodAttention.forward or attn.dilation != 1:
+        return None
+    norms, linears = (layer.norm1, layer.norm2), (attn.qkv, attn.proj, mlp.fc1, mlp.fc2)
+    dropouts, act = (attn.attn_drop, attn.proj_drop, mlp.drop), mlp.act
+    is_stock = (
+        all(type(norm) is nn.LayerNorm and _fits_kernel(norm, x) for norm in norms)
+        and all(type(linear) is nn.Linear for linear in linears)
+        and all(type(each) is nn.Dropout and not (each.training and each.p) for each in dropouts)
+        and type(act) is nn.GELU
+        and act.approximate == "none"
+        and type(drop_path).__name__ in ("DropPath", "Identity")
+        and all(map(_is_untouched, (attn, mlp, act, drop_path, *norms, *linears, *dropouts)))
+    )
+    if not is_stock or x.ndim != 4 or not len(x) or min(x.shape[1:3]) < attn.kernel_size:
+        return None
+    parameters = [tensor for each in (*norms, *linears) for tensor in (each.weight, each.bias)]
+    parameters.insert(4, attn.rpb)
+    are_learnt = all(
+        type(each) is nn.Parameter and each.requires_grad and each.dtype == torch.float32
+        for each in parameters
+    )
+    return parameters if are_learnt else None
+
+
+def _settings(layer: Any, x: Tensor) -> nat_layer.Settings:
+    attn, drop_path = layer.attn, layer.drop_path
+    keep = None, None
+    if type(drop_path) is not nn.Identity:  # It draws the same numbers as for the branches.
+        ones = x.new_ones(len(x), 1, 1, 1, dtype=torch.half)
+        keep = drop_path(ones), drop_path(ones)
+    eps = layer.norm1.eps, layer.norm2.eps
+    return nat_layer.Settings(attn.num_heads, attn.kernel_size, attn.scale, eps, keep)
+
+
+def _is_untouched(module: nn.Module) -> bool:
+    return "forward" not in vars(module) and not has_hooks(module)
+
+
 def _is_plain(norm: Any) -> bool:
-    is_whole = type(norm) is nn.LayerNorm and norm.bias is not None
-    return is_whole and "forward" not in vars(norm) and not has_hooks(norm)
+    return type(norm) is nn.LayerNorm and norm.bias is not None and _is_untouched(norm)
+
+
+def _fits_kernel(norm: nn.LayerNorm, x: Tensor) -> bool:
+    channels = x.shape[-1]
+    return channels % 4 == 0 and channels <= _MAX_CHANNELS and norm.normalized_shape == (channels,)
 
 
 def _normalise_for_linear(norm: nn.LayerNorm, x: Tensor) -> Tensor:
     """Only a linear layer reads the result, so round it at once as autocast then would."""
-    channels, device = x.shape[-1], x.device.type
-    fits = channels % 4 == 0 and channels <= _MAX_CHANNELS and norm.weight.shape == (channels,)
-    if not fits or {x.dtype, norm.weight.dtype} != {torch.float32}:
+    device = x.device.type
+    if not _fits_kernel(norm, x) or {x.dtype, norm.weight.dtype} != {torch.float32}:
         return nn.LayerNorm.forward(norm, x)
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else x.dtype
     return _ops.layer_norm(x, norm.weight, norm.bias, norm.eps, dtype)
