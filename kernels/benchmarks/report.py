@@ -1,6 +1,7 @@
 """Turn the JSON of run.py and windows.py into the tables and the chart of docs/kernels.md."""
 
 import argparse
+import itertools
 import json
 import math
 import re
@@ -63,12 +64,13 @@ def random_table(report: Report) -> str:
     return "\n".join(lines)
 
 
-def window_table(report: Report) -> str:
+def window_table(*reports: Report) -> str:
     """Return the least speed-up in each range of windows, with or without dilation."""
     spans = [(3, 7), (9, 15), (17, 31), (33, 63)]
     titles = (f"{low} to {high}" for low, high in spans)
     lines = [f"| Over | Head size | {' | '.join(titles)} |", "| --- |" + " --: |" * 5]
-    for column, title in {"rival": "NATTEN", "flex": "FlexAttention"}.items():
+    rivals = {"rival": "NATTEN", "flex": "FlexAttention"}
+    for report, (column, title) in itertools.product(reports, rivals.items()):
         if column not in report["rows"][0]["times"]:
             continue
         for dim, rows in grouped(report, "dim").items():
@@ -212,7 +214,7 @@ def pages() -> dict[Path, str]:
     report = read(RESULTS / "fixed.json")
     blocks = {
         "random": random_table(read(RESULTS / "random.json")),
-        "windows": window_table(read(RESULTS / "windows.json")),
+        "windows": window_table(read(RESULTS / "windows.json"), read(RESULTS / "flex.json")),
         "operators": operator_table(report),
         "host": host_table(report),
     }
@@ -238,7 +240,7 @@ def main() -> None:
             path.write_text(content, encoding="utf-8")
         return
     report = read(results)
-    if "natten" in report:
+    if "window" in report["rows"][0]:
         print(window_table(report))
     elif report.get("seed") is not None:
         print(random_table(report))
