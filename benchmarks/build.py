@@ -48,6 +48,13 @@ def compare(own: Path, other: Path, archs: str, jobs: int, work: Path) -> dict[s
     if plan.toolchain.ccache:
         shutil.rmtree(cache / "builds")
         costs["ccache alone"] = hook("third")
+        shutil.rmtree(cache / "objects")
+    # Only the first build with a torch makes the index of its headers.
+    shutil.rmtree(cache / "builds")
+    costs["index kept"] = hook("last")
+    if own == other:  # the rival gets that build's fixes, which may hold only for its paths
+        project = load_project(work / "last")
+        plan = pipeline.plan_build(project, target, settings)
     (own_build,) = filter(Path.is_dir, cache.glob("builds/*"))
     costs["cpp_extension"] = rival.build(project, plan, own_build, work / "rival", environ)
     ours = list(cache.glob("builds/*/modules/*/*.so"))
