@@ -52,6 +52,8 @@ def build_into(folder: Path, project: Project, settings: Settings, install_id: s
         modules[name]["input_globs"] = input_globs[name]
         modules[name]["files"] = binary.made_from(started)
         modules[name]["gpus_left_out"] = _gpus_left_out(binary, settings)
+        if binary.looked_at_machine:
+            modules[name]["search_paths"] = _stale.search_paths()
         if not project.config.modules[name].loader:
             modules[name]["file"] = wheel_path(project, binary)
     record = {

@@ -351,3 +351,19 @@ def test_compute_sanitizer_names_the_line_in_a_debug_build(tmp_path):
     code = "import torch, softcap; softcap.softcap(torch.ones(2, device='cuda')).tolist()"
     output = run("compute-sanitizer", sys.executable, "-c", code, cwd=site, check=False).stdout
     assert "Invalid __global__ write" in output and "softcap.cu:9" in output, output
+
+
+def test_a_header_of_the_machine_follows_the_search_path(tmp_path, hook_wheel):
+    for name, value in ("first", 1), ("second", 2):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "outside.h").write_text(f"#define OUTSIDE {value}\n")
+    checkout = Checkout(tmp_path, hook_wheel)
+    source = checkout.root / "csrc/answer.cpp"
+    source.write_text(f"#include <outside.h>\n{source.read_text()}")
+    checkout.add("OUTSIDE")
+    checkout.install(CPATH=tmp_path / "first")
+    assert checkout.run().strip() == "answer 43"
+    edit(source, "+ OUTSIDE", "+ 10 * OUTSIDE")
+    assert "answer 52" in checkout.run()
+    output = checkout.run(CPATH=tmp_path / "second")
+    assert "CPATH has changed" in output and "answer 62" in output

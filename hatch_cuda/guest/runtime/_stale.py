@@ -5,11 +5,13 @@ from __future__ import annotations
 import functools
 import importlib.machinery
 import importlib.util
+import os
 from pathlib import Path
 from typing import Any, Mapping
 
 from . import _gpus
 from ._compat import shown_from
+from ._compiler_variables import SEARCHED_LAST
 from ._digests import file_digest, first_change, input_digest
 from ._sources import matching_files, matching_sources
 
@@ -28,6 +30,11 @@ def visible_gpus() -> list[str]:
     return sorted({f"{major}.{minor}" for major, minor in _gpus.find_gpus().capabilities})
 
 
+def search_paths() -> dict[str, str]:
+    """Return the variables that are set, among those that name directories of this machine."""
+    return {name: os.environ[name] for name in SEARCHED_LAST if os.environ.get(name)}
+
+
 class Present:
     """Compares records with the current files and process. Each file is read only once."""
 
@@ -44,6 +51,7 @@ class Present:
             self.changed_config(record)
             or self._other_process(record)
             or self._lacking_gpu(record["modules"].get(name))
+            or self._other_search_path(record["modules"].get(name))
             or self._changed_sources(record["modules"].get(name))
         )
 
@@ -69,6 +77,14 @@ class Present:
         left_out = module.get("gpus_left_out") if module else None
         if left_out and set(left_out) & set(visible_gpus()):
             return "it was built for another GPU"
+        return None
+
+    def _other_search_path(self, module: Record | None) -> str | None:
+        """Only a module that looked for a file on this machine has `search_paths`."""
+        if module and "search_paths" in module:
+            for variable, value in search_paths().items():
+                if module["search_paths"].get(variable) != value:
+                    return f"{variable} has changed"
         return None
 
     def _changed_sources(self, module: Record | None) -> str | None:
