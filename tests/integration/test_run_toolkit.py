@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from environments import decoys
-from programs import last_line
+from programs import RUN, last_line
 from support import gcc, python, run
 
 MAKEFILE = """\
@@ -121,3 +121,12 @@ def test_cmake_finds_torch_and_cuda(real_clone, tmp_path, absent):
     real_clone.command(shutil.which("sh"), "-c", script, env=env)
     code = "import torch, sample; print(sample.answer())"
     assert python(code, real_clone.folder / "out") == "42"
+
+
+def test_projects_with_different_locks_get_different_cuda_homes(clone):
+    homes = set()
+    for name in "first", "second":
+        clone.write(f"{name}/conda-lock.yml", f"# {name}")
+        (folder := clone.folder / name / "build").mkdir()
+        homes.add(run(*RUN, "printenv", "CUDA_HOME", cwd=folder, env=clone.env).stdout)
+    assert len(homes) == 2

@@ -47,11 +47,13 @@ def toolkits_folder(cache: Path) -> Path:
 def make_cuda_home(python: str, machines_toolkit: Path | None, cache: Path) -> Path:
     """Return the directory for this user, Python, torch and lock, and make it if it is missing."""
     environment = Path(python).parent.parent
+    # Any of these may be the lock that a build finds.
+    locks = (file_digest(folder / "conda-lock.yml") for folder in (Path.cwd(), *Path.cwd().parents))
     key = digest(
         os.geteuid(),
         python,
         sorted(found.name for found in environment.glob("lib/*/site-packages/torch-*")),
-        file_digest("conda-lock.yml"),
+        list(filter(None, locks)),
         str(machines_toolkit),
         [file_digest(file) for file in (__file__, _TO_THE_TOOL, _HOST_COMPILER)],
     )
