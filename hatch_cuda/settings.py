@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from hatch_cuda.errors import Error, suggest
 from hatch_cuda.guest.runtime._compiler_variables import INCLUDE_PATHS
 from hatch_cuda.guest.runtime._variables import SWITCH
 from hatch_cuda.guest.shared.cache_folder import is_writable, spare_cache
+from hatch_cuda.platforms.model import host_platform
 
 
 @dataclass(frozen=True)
@@ -117,3 +119,10 @@ def from_shell_folder(path: str, environ: Mapping[str, str] = os.environ) -> Pat
             code="bad-variable",
         ) from None
     return Path(environ.get("PWD") or Path.cwd(), expanded)
+
+
+def python_named(name: str) -> Path:
+    """Return the interpreter that a user means: a program on PATH, a file, or an environment."""
+    program = None if "/" in name else shutil.which(name)
+    path = Path(program) if program else from_shell_folder(name)
+    return host_platform().python_in(path) if path.is_dir() else path

@@ -15,7 +15,7 @@ from hatch_cuda.commands.run.launch import environment
 from hatch_cuda.errors import Error
 from hatch_cuda.platforms import processes
 from hatch_cuda.platforms.model import host_platform
-from hatch_cuda.settings import Settings, from_shell_folder, read_settings
+from hatch_cuda.settings import Settings, python_named, read_settings
 from hatch_cuda.target.active import old_active_python
 
 # The exit statuses that a shell gives for a command that it cannot start.
@@ -102,9 +102,8 @@ def _find_python(settings: Settings) -> str:
 
     hatch-cuda's own interpreter has no torch if hatch-cuda was installed with pipx or `uv tool`.
     """
-    if name := settings.python:
-        path = from_shell_folder(name) if "/" in name else Path(shutil.which(name) or name)
-        return str(host_platform().python_in(path) if path.is_dir() else path)
+    if settings.python:
+        return str(python_named(settings.python))
     if importlib.util.find_spec("torch"):
         return str(old_active_python() or sys.executable)
     return shutil.which("python") or shutil.which("python3") or sys.executable

@@ -1,7 +1,6 @@
 """Find the Python and torch to build for, and check that they and the platform are supported."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from hatch_cuda.errors import Error
 from hatch_cuda.guest.runtime._compat import shell_join
 from hatch_cuda.guest.runtime._fit import dotted
 from hatch_cuda.platforms.model import PINNED, host_platform
-from hatch_cuda.settings import Settings, from_shell_folder
+from hatch_cuda.settings import Settings, python_named
 from hatch_cuda.target import frontend
 from hatch_cuda.target.nearest import install_nearest
 from hatch_cuda.target.python import Python, inspect_python, pip_install, running_python
@@ -71,10 +70,7 @@ def target_of(python: Python, why: str) -> Target | None:
 
 def named_target(name: str, why: str = "HATCH_CUDA_PYTHON") -> Target:
     """Return the target that HATCH_CUDA_PYTHON names: an interpreter, or an environment."""
-    program = None if "/" in name else shutil.which(name)
-    path = Path(program) if program else from_shell_folder(name)
-    if path.is_dir():
-        path = host_platform().python_in(path)
+    path = python_named(name)
     what = f"cannot build for HATCH_CUDA_PYTHON={name}"
     try:
         python = inspect_python(path, _user_environ(frontend.find_front_end()))

@@ -10,6 +10,7 @@ from environments import decoys
 from programs import RUN, builds, last_line
 from support import error_message, run
 
+from hatch_cuda.guest.intercept import session
 from hatch_cuda.target.torch import read_torch
 
 ARGUMENTS = ["--help", "two words", "", "--", "-m", "$HOME"]
@@ -132,6 +133,13 @@ def test_python_without_hatch_cuda_is_intercepted(clone, tmp_path):
     env = {"HATCH_CUDA_PYTHON": tmp_path / "venv", "PYTHONPATH": None}
     output = clone.run("import sys; print(host(), sys.prefix)", env)
     assert last_line(output) == f"42 {tmp_path / 'venv'}"
+
+
+def test_an_environment_that_is_named_without_a_slash_is_found_from_any_directory(clone):
+    run(sys.executable, "-m", "venv", "--without-pip", clone.folder / "venv")
+    env = {"HATCH_CUDA_PYTHON": "venv", "PWD": clone.folder}
+    output = clone.command("printenv", session.TARGET_PYTHON, env=env).stdout
+    assert last_line(output) == str(clone.folder / "venv/bin/python")
 
 
 def test_activate_intercepts_names_imported_earlier_and_child_processes(clone):
