@@ -1,8 +1,10 @@
 """The other ways in which a build is started under `run`: uv, build backends, released wheels."""
 
+import shutil
 import sys
 
 import pytest
+from mirror import Mirror
 from programs import builds, last_line
 from stand_ins import UV, publish, site_of
 from support import gcc, python, run
@@ -99,3 +101,20 @@ def test_an_extension_for_torch_0_4(clone):
     result = clone.command("-c", "from torch.utils.ffi import create_extension", check=False)
     assert "[torch-ffi]" in result.stdout and result.returncode == 1
     clone.command("-c", "import importlib.util as u; assert not u.find_spec('torch.utils.ffi')")
+
+
+def test_build_requirements_come_from_an_index_that_only_trusted_host_allows(
+    clone, index, tmp_path
+):
+    (tmp_path / "mirror/wheels").mkdir(parents=True)
+    server = Mirror(tmp_path / "mirror")
+    server.use_tls()  # with a certificate that pip does not trust
+    for wheel in tmp_path.glob("index/*/*.whl"):
+        shutil.copy(wheel, server.folder / "wheels")
+    links = [f"--find-links={server.url}/wheels/{w.name}" for w in server.folder.glob("wheels/*")]
+    options = ["--no-index", *links, "--trusted-host", server.host, "--no-cache-dir"]
+    try:
+        clone.command("-m", "pip", "install", *options, "--target", "site", ".")
+    finally:
+        server.stop()
+    assert installed_answer(clone) == "42"

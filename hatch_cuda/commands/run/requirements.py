@@ -28,9 +28,12 @@ from hatch_cuda.target.frontend import FrontEnd, find_front_end
 from hatch_cuda.target.support import PYTHON_WITHOUT_THE_TOOL, release_of
 
 # The options of pip and uv that say where packages come from, with and without a value.
-_SOURCES = ("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--cert", "--proxy")
-_UV_SOURCES = ("--index", "--default-index")
-_NO_NETWORK = ("--no-index", "--offline")
+_WITH_VALUE = (
+    *("-i", "--index-url", "--extra-index-url", "-f", "--find-links"),
+    *("--cert", "--client-cert", "--proxy", "--trusted-host", "--keyring-provider"),
+    *("--index", "--default-index", "--index-strategy", "--allow-insecure-host"),  # only uv's
+)
+_WITHOUT_VALUE = ("--no-index", "--offline", "--native-tls")
 # The first setuptools that builds wheels without the package `wheel`.
 _SETUPTOOLS_WITH_WHEEL = Version("70.1")
 _QUOTED_LINES = 3
@@ -177,8 +180,8 @@ def _sources(argv: Sequence[str]) -> list[str]:
     """Return the front end's options that say where packages come from."""
     kept = []
     for word, following in itertools.pairwise([*argv, ""]):
-        if word in (*_SOURCES, *_UV_SOURCES):
+        if word in _WITH_VALUE:
             kept += [word, following]
-        elif word.partition("=")[0] in (*_SOURCES, *_UV_SOURCES, *_NO_NETWORK):
+        elif word.partition("=")[0] in (*_WITH_VALUE, *_WITHOUT_VALUE):
             kept.append(word)
     return kept
