@@ -13,6 +13,10 @@ from ._cuda_libraries import find_cuda_library
 from ._fit import Process, binary_mismatch, dotted, pair
 from ._manifest import Build
 
+# The oldest versions that `hatch-cuda matrix` accepts.
+_MATRIX_CUDA = (12, 0)
+_MATRIX_PYTHON = (3, 10)
+
 
 def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
     """Return the advice for a project whose `builds` do not fit this process."""
@@ -37,10 +41,10 @@ def next_step(project: str, builds: Sequence[Build], process: Process) -> str:
         quoted = _compat.shell_join([archs])
         command = _platform.with_variable("TORCH_CUDA_ARCH_LIST", quoted, command)
     if len(builds) > 1 and none_can_be_opened:
-        return (
-            f"install one of those torch versions, or build it for this one: `{command}`\n"
-            f"To add this torch to the wheel: `{matrix_command(builds, process)}`"
-        )
+        advice = f"install one of those torch versions, or build it for this one: `{command}`"
+        if pair(process.cuda) >= _MATRIX_CUDA and sys.version_info >= _MATRIX_PYTHON:
+            advice += f"\nTo add this torch to the wheel: `{matrix_command(builds, process)}`"
+        return advice
     return f"rebuild it: `{command}`"
 
 
