@@ -1,27 +1,15 @@
 """`hatch-cuda matrix`: build wheels for several versions of torch, CUDA and Python."""
 
 import argparse
-import dataclasses
-import functools
 import re
 from pathlib import Path
 from typing import Any
 
-from packaging.specifiers import SpecifierSet
-
-from hatch_cuda import console
-from hatch_cuda.cache.locks import hold
 from hatch_cuda.cli._options import add_folder, cuda_version
-from hatch_cuda.commands.matrix.plan import check_platforms, check_pythons, plan_matrix
-from hatch_cuda.commands.matrix.pythons import version_of
-from hatch_cuda.commands.matrix.torches import TorchRequest, find_release
-from hatch_cuda.commands.matrix.wheels import build_wheels, reading_pyproject
-from hatch_cuda.config.load import load_project, read_pyproject
-from hatch_cuda.config.sources import find_sources
-from hatch_cuda.platforms.model import PINNED, host_platform
+from hatch_cuda.commands.matrix.build import MatrixRequest, build_matrix
+from hatch_cuda.commands.matrix.torches import TorchRequest
+from hatch_cuda.platforms.model import PINNED
 from hatch_cuda.settings import read_settings
-from hatch_cuda.target.discover import check_platform
-from hatch_cuda.target.python import running_python
 
 _TORCH_VERSION = re.compile(
     r"""
@@ -93,29 +81,9 @@ def _python_version(text: str) -> str:
 
 
 def main(options: argparse.Namespace) -> int:
-    settings = read_settings()
-    check_platform(dataclasses.replace(settings, system_toolchain=False))
-    project = load_project(options.folder)
-    find_sources(project)  # report a mistake in `sources` before gigabytes are downloaded
-    platforms = [PINNED[name] for name in dict.fromkeys(options.platform or [host_platform().name])]
-    check_platforms(project, platforms, settings)
-    hold(settings.cache)
-    pythons = list(dict.fromkeys(options.python or [version_of(running_python())]))
-    with reading_pyproject():
-        metadata = read_pyproject(project.root).get("project", {})
-        check_pythons(pythons, SpecifierSet(str(metadata.get("requires-python", ""))))
-    matrices = []
-    for platform in platforms:
-        find = functools.partial(
-            find_release, index=options.index, settings=settings, platform=platform
-        )
-        matrices.append(plan_matrix(project, options.torch, options.cuda, pythons, find))
-        label = f" on {platform.name}" if options.platform else ""
-        for python, releases in matrices[-1].items():
-            versions = ", ".join(release.version for release in releases)
-            console.say(f"Python {python}{label}: torch {versions}")
-    out = (options.out or project.root / "dist").absolute()
-    for matrix in matrices:
-        for wheel in build_wheels(project, matrix, out, settings):
-            print(wheel, flush=True)
+    request = MatrixRequest(
+        options.torch, options.cuda, options.python, options.platform, options.index, options.out
+    )
+    for wheel in build_matrix(options.folder, request, read_settings()):
+        print(wheel, flush=True)
     return 0
