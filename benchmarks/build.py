@@ -55,7 +55,7 @@ def compare(own: Path, other: Path, archs: str, jobs: int, work: Path) -> dict[s
     if own == other:  # the rival gets that build's fixes, which may hold only for its paths
         project = load_project(work / "last")
         plan = pipeline.plan_build(project, target, settings)
-    (own_build,) = filter(Path.is_dir, cache.glob("builds/*"))
+    (own_build,) = (file.parent for file in cache.glob("builds/*/build.ninja"))
     costs["cpp_extension"] = rival.build(project, plan, own_build, work / "rival", environ)
     ours = list(cache.glob("builds/*/modules/*/*.so"))
     theirs = list(work.glob("rival/built/*/*.so"))

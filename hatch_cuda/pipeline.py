@@ -38,6 +38,7 @@ from hatch_cuda.guest.runtime._compiler_variables import REPORTED_AS_IGNORED
 from hatch_cuda.guest.runtime._gpus import find_gpus
 from hatch_cuda.guest.shared.arch_choice import Purpose
 from hatch_cuda.guest.shared.archs import describe_archs
+from hatch_cuda.guest.shared.cache_folder import lock_file
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.discover import (
     Target,
@@ -177,7 +178,7 @@ def run_plan(plan: Plan, project: Project, target: Target, settings: Settings) -
     _announce(plan)
     binaries = []
     work = work_folder(settings.cache)
-    with locked(folder.with_name(f"{folder.name}.lock"), f"building {project.name}") as lock:
+    with locked(lock_file(folder), f"building {project.name}") as lock:
         directory.prepare(plan, folder, object_folder(settings.cache))
         built = build_plan(plan, folder, settings, lock)
         if built is None:

@@ -18,7 +18,8 @@ from hatch_cuda.cache import legacy, packages
 from hatch_cuda.cache.legacy import DIGEST
 from hatch_cuda.cache.locks import LOCK_SIGNATURE
 from hatch_cuda.cache.marks import MARKER, PARTIAL, first_bytes, is_marked
-from hatch_cuda.cache.objects import object_files
+from hatch_cuda.cache.objects import SUBDIRECTORY, object_files
+from hatch_cuda.guest.shared.cache_folder import lock_file
 
 
 class CacheKind(NamedTuple):
@@ -60,7 +61,7 @@ _FOLDERS: dict[str, tuple[str, Callable[[Path], bool]]] = {
 }
 # Small bookkeeping files, mostly of ccache and py-rattler. `cache clean` neither removes them nor
 # reports them as the user's.
-_HOUSEKEEPING = {"objects": ("lock", "tmp", MARKER, "hatch-cuda"), "packages": (".cache.lock",)}
+_HOUSEKEEPING = {"objects": ("lock", "tmp", MARKER, SUBDIRECTORY), "packages": (".cache.lock",)}
 _BLOCK_BYTES = 512  # the unit of `st_blocks`
 
 
@@ -147,7 +148,7 @@ def is_our_folder(folder: Path, kind: str) -> bool:
         return True
     # A lock file with our signature also proves a directory whose name ends in a digest: we
     # computed that digest, so a directory of the user's would not have the name.
-    signed = first_bytes(folder.with_name(f"{folder.name}.lock")) == LOCK_SIGNATURE
+    signed = first_bytes(lock_file(folder)) == LOCK_SIGNATURE
     if signed and re.fullmatch(rf"(.+-)?{DIGEST}", folder.name):
         return True
     if kind not in _FOLDERS:

@@ -12,6 +12,7 @@ from collections.abc import Set
 from pathlib import Path
 
 from hatch_cuda.cache.marks import first_bytes
+from hatch_cuda.guest.shared.cache_folder import lock_file
 
 DIGEST = "[0-9a-f]{16}"
 PACKAGE_LIST = "packages.txt"
@@ -111,7 +112,7 @@ def claimed_packages(cache: Path) -> set[str]:
 
 def _has_lock(folder: Path) -> bool:
     """Return True if a lock file lies beside the directory. A copy made by the user has none."""
-    return first_bytes(folder.with_name(f"{folder.name}.lock")) is not None
+    return first_bytes(lock_file(folder)) is not None
 
 
 def _size(file: Path) -> str:

@@ -13,7 +13,7 @@ from hatch_cuda.cache.marks import MARKER, first_bytes, mark
 from hatch_cuda.cache.work import work_folder
 
 # The subdirectory of `objects` that ccache gets if the user has files in `objects` itself.
-_SUBDIRECTORY = "hatch-cuda"
+SUBDIRECTORY = "hatch-cuda"
 # A ccache entry starts with these bytes, and its name starts with a hash in base 32.
 _ENTRY_MAGIC = b"\xcc\xac"
 _ENTRY_NAME = re.compile(r"[0-9a-v]{28}")
@@ -29,14 +29,14 @@ def object_folder(root: Path) -> Path:
     folder = root / "objects"
     if not folder.is_dir():
         folder = work_folder(root) / "objects"
-    if (folder / _SUBDIRECTORY).is_dir():
-        return folder / _SUBDIRECTORY
+    if (folder / SUBDIRECTORY).is_dir():
+        return folder / SUBDIRECTORY
     if not (folder / MARKER).exists():
         # Check the marker again after the search. Another build may have written it meanwhile,
         # and the unknown files may be temporary files of that build's ccache.
         if _has_users_files(folder) and not (folder / MARKER).exists():
             console.debug(f"ccache gets a subdirectory of {folder}, which holds other files")
-            return work_folder(root) / "objects" / _SUBDIRECTORY
+            return work_folder(root) / "objects" / SUBDIRECTORY
         with contextlib.suppress(OSError):  # the marker only lets later builds skip the search
             folder.mkdir(parents=True, exist_ok=True)
             mark(folder, folder.name)
@@ -53,7 +53,7 @@ def _has_users_files(folder: Path) -> bool:
 
 def object_files(objects: Path) -> Iterator[Path]:
     """Yield the files that are ccache's by both name and content, and are not behind a symlink."""
-    for folder in objects, objects / _SUBDIRECTORY:
+    for folder in objects, objects / SUBDIRECTORY:
         for path in folder.glob("[0-9a-f]/**/*"):
             no_symlink = path.resolve() == objects.resolve() / path.relative_to(objects)
             if no_symlink and _is_ccache_file(path):

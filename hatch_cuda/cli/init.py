@@ -9,8 +9,8 @@ from pathlib import Path
 from hatch_cuda import console
 from hatch_cuda.cli._options import add_folder, add_hook_source
 from hatch_cuda.commands.init.convert import convert
-from hatch_cuda.commands.init.hook_source import NAME, hook_requirement
-from hatch_cuda.errors import Error
+from hatch_cuda.commands.init.hook_source import NAME, NOT_ON_PYPI, hook_requirement
+from hatch_cuda.config.load import check_is_folder
 from hatch_cuda.files import rewrite
 from hatch_cuda.settings import read_settings
 
@@ -46,13 +46,7 @@ def main(options: argparse.Namespace) -> int:
     root: Path = options.folder.resolve()
     if root.name == "setup.py" and root.is_file():
         root = root.parent
-    if not root.is_dir():
-        raise Error(
-            f"cannot use {root}",
-            "it is not a directory.",
-            "name the project's directory.",
-            code="not-a-directory",
-        )
+    check_is_folder(root)
     hook = hook_requirement(options.hook_from)
     conversion = convert(
         root, hook, read_settings(), not options.unconfined, options.setup_arguments
@@ -69,7 +63,7 @@ def main(options: argparse.Namespace) -> int:
     for note in conversion.notes:
         console.say(f"note: {note}")
     if NAME in document.get("build-system", "requires"):
-        console.warn("hatch-cuda is not on PyPI: in build-system.requires, add `@ URL` to its name")
+        console.warn(NOT_ON_PYPI)
     if not options.dry_run:
         folder = "." if root == Path.cwd() else shlex.quote(str(root))
         console.say(f"next: {conversion.installer} {folder}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hatch_cuda import console
 from hatch_cuda.cli._options import add_hook_source
-from hatch_cuda.commands.init.hook_source import NAME, hook_requirement
+from hatch_cuda.commands.init.hook_source import NAME, NOT_ON_PYPI, hook_requirement
 from hatch_cuda.commands.new import write_project
 
 
@@ -20,7 +20,7 @@ def main(options: argparse.Namespace) -> int:
     write_project(options.name.resolve(), hook)
     console.say(f"wrote {options.name}, with the operator softcap")
     if hook == NAME:
-        console.warn("hatch-cuda is not on PyPI: in build-system.requires, add `@ URL` to its name")
+        console.warn(NOT_ON_PYPI)
     folder = options.name if options.name.is_absolute() else f"./{options.name}"
     console.say(f"next: pip install -e {shlex.quote(f'{folder}[test]')}")
     console.say(f"then: pytest {shlex.quote(str(folder))}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hatch_cuda.config.locations import Places
+from hatch_cuda.config.sources import fetch_submodule_advice
 
 _MOST_FOLDERS_SEARCHED = 20_000
 
@@ -52,11 +53,7 @@ def header_advice(header: str, root: Path, include_dirs: Sequence[Path], place: 
     empty = _empty_submodules(repository)
     for submodule in empty:
         if _may_hold(submodule, header, include_dirs, package):
-            name = os.path.relpath(submodule, root)
-            return (
-                f"{name} is empty, like a git submodule that was never fetched; "
-                "run `git submodule update --init --recursive`."
-            )
+            return fetch_submodule_advice(submodule, root)
     if folder := next(_folders_with(header, repository), None):
         shown = folder if place.in_call else os.path.relpath(folder, root)
         return f"{header} is in a directory that is not searched: {place.add_include_dir(shown)}."

@@ -37,8 +37,7 @@ def load_project(root: Path) -> Project:
     return Project(canonicalize_name(name), root, parse_config(pyproject))
 
 
-def project_or_folder(root: Path) -> Project:
-    """Return the project in `root`, or one without modules if it declares no kernels."""
+def check_is_folder(root: Path) -> None:
     if not root.is_dir():
         raise Error(
             f"cannot use {root}",
@@ -46,6 +45,11 @@ def project_or_folder(root: Path) -> Project:
             "name the project's directory.",
             code="not-a-directory",
         )
+
+
+def project_or_folder(root: Path) -> Project:
+    """Return the project in `root`, or one without modules if it declares no kernels."""
+    check_is_folder(root)
     if (root / "pyproject.toml").exists():
         tools = read_pyproject(root).get("tool", {})
         if "cuda-kernels" in tools or _enables_hook(tools):

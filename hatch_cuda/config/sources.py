@@ -142,6 +142,10 @@ def submodule_advice(root: Path, path: Path) -> str | None:
     has_submodules = any((parent / ".gitmodules").is_file() for parent in (root, *root.parents))
     if not has_submodules or any(folder.iterdir()):
         return None
+    return fetch_submodule_advice(folder, root)
+
+
+def fetch_submodule_advice(folder: Path, root: Path) -> str:
     return (
         f"{os.path.relpath(folder, root)} is empty, like a git submodule that was never fetched; "
         "run `git submodule update --init --recursive`."

@@ -13,6 +13,8 @@ from hatch_cuda.dialects import nvcc as nvcc_dialect
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest
 from hatch_cuda.guest.runtime._compiler_variables import READ_BY_COMPILERS
+from hatch_cuda.guest.runtime._platform import nvidia_header_folders
+from hatch_cuda.guest.shared.system_nvcc import find_system_nvcc, toolkit_variable
 from hatch_cuda.target.torch import Torch
 from hatch_cuda.toolchain.model import Toolchain, ask, is_harmless_for_ccache, list_capabilities
 from hatch_cuda.toolchain.select import unsuitable
@@ -51,7 +53,7 @@ def system_toolchain(torch: Torch, environ: Mapping[str, str] = os.environ) -> T
     dry_run = ask([nvcc, *nvcc_dialect.dry_run(ccbin)], environ, fix_nvcc)
     includes, libraries = nvcc_dialect.toolkit_folders(dry_run)
     # If the toolkit lacks the CUDA libraries' headers, use those in torch's NVIDIA wheels.
-    wheels = sorted((torch.root.parent / "nvidia").glob("*/include"))
+    wheels = nvidia_header_folders(torch.root.parent)
     if not any((folder / "cusparse.h").is_file() for folder in [*includes, Path("/usr/include")]):
         console.debug("the toolkit has no cusparse.h, so adding any headers from NVIDIA's wheels")
         includes += wheels
@@ -99,14 +101,11 @@ def _compiler_environ(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def _find_nvcc(environ: Mapping[str, str]) -> Path:
-    variable = next((name for name in ("CUDA_HOME", "CUDA_PATH") if environ.get(name)), None)
-    if variable:
-        found = shutil.which("nvcc", path=Path(environ[variable], "bin"))
-        cause = f"{variable} is {environ[variable]}, which has no bin/nvcc."
-    else:
-        found = shutil.which("nvcc", path=f"{environ.get('PATH', '')}:/usr/local/cuda/bin")
-        cause = "there is no nvcc on PATH, and CUDA_HOME is not set."
+    found = find_system_nvcc(environ)
     if not found:
+        cause = "there is no nvcc on PATH, and CUDA_HOME is not set."
+        if variable := toolkit_variable(environ):
+            cause = f"{variable} is {environ[variable]}, which has no bin/nvcc."
         raise Error(
             _WHAT, cause, f"set CUDA_HOME to a CUDA toolkit,{_OR_PINNED}", code="system-toolchain"
         )

@@ -7,6 +7,7 @@ import urllib.request
 from pathlib import Path
 
 NAME = "hatch-cuda"
+NOT_ON_PYPI = "hatch-cuda is not on PyPI: in build-system.requires, add `@ URL` to its name"
 
 
 def hook_requirement(given: str | None) -> str:

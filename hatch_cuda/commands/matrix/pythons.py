@@ -10,6 +10,7 @@ from hatch_cuda.cache.locks import locked
 from hatch_cuda.cache.marks import in_the_way
 from hatch_cuda.console import redact
 from hatch_cuda.errors import Error
+from hatch_cuda.guest.shared.cache_folder import lock_file
 from hatch_cuda.platforms.model import Platform, conda_names, host_platform
 from hatch_cuda.process import capture
 from hatch_cuda.settings import Settings
@@ -42,7 +43,7 @@ def get_python(version: str, settings: Settings, platform: Platform | None = Non
     console.debug(f"the running Python has no headers for {version}, so they come from {prefix}")
     finished = prefix / _FINISHED
     if not finished.is_file():
-        with locked(prefix.with_name(f"{prefix.name}.lock"), f"installing Python {version}"):
+        with locked(lock_file(prefix), f"installing Python {version}"):
             if not finished.is_file():
                 if os.path.lexists(prefix):
                     raise in_the_way(prefix)

@@ -30,6 +30,7 @@ from hatch_cuda.dialects import wrappers
 from hatch_cuda.files import digest, own_code, write_if_changed
 from hatch_cuda.guest.intercept import session
 from hatch_cuda.guest.runtime._platform import library_name
+from hatch_cuda.guest.shared.cache_folder import lock_file
 from hatch_cuda.platforms.model import conda_names, host_platform
 from hatch_cuda.settings import Settings
 from hatch_cuda.target.discover import Target
@@ -50,7 +51,7 @@ def lay_out_toolkit(toolchain: Toolchain, target: Target, settings: Settings) ->
     tool = os.geteuid(), own_code(), sys.executable
     key = digest(tool, toolchain.prefix, target.python.executable, target.torch, outside)
     folder = toolkits_folder(settings.cache) / f"cuda-{key}"
-    with locked(folder.with_name(f"{folder.name}.lock"), "laying out the CUDA toolkit"):
+    with locked(lock_file(folder), "laying out the CUDA toolkit"):
         _link_cuda_files(folder, toolchain, target.torch, outside)
         header_dirs = _link_machines_files(folder, outside)
         # Debian's pyconfig.h includes <MULTIARCH/pythonX.Y/pyconfig.h>.

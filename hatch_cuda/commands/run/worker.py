@@ -29,6 +29,7 @@ from hatch_cuda.guest.runtime import _protocol
 from hatch_cuda.guest.runtime._gpus import Gpus
 from hatch_cuda.guest.runtime._platform import LIBRARY_SUFFIX
 from hatch_cuda.guest.shared.archs import ArchList, describe_archs
+from hatch_cuda.guest.shared.cache_folder import lock_file
 from hatch_cuda.platforms import processes
 from hatch_cuda.platforms.model import host_platform
 from hatch_cuda.settings import read_settings
@@ -77,7 +78,7 @@ def _obtain(request: _protocol.Message) -> store.CachedBinary:
     hold(folder.parents[1])
     with contextlib.ExitStack() as stack:
         try:
-            lock = stack.enter_context(locked(store.lock_file(folder), f"building {call.name}"))
+            lock = stack.enter_context(locked(lock_file(folder), f"building {call.name}"))
         except OSError as error:
             raise Error(
                 f"cannot build {call.name}",

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hatch_cuda.files import digest
 from hatch_cuda.guest.runtime._cuda_libraries import library_named, library_of_header
-from hatch_cuda.guest.runtime._platform import nvidia_library_folders
+from hatch_cuda.guest.runtime._platform import nvidia_header_folders, nvidia_library_folders
 from hatch_cuda.platforms import search_dirs
 from hatch_cuda.platforms.model import host_platform
 from hatch_cuda.settings import Settings
@@ -112,7 +112,7 @@ class Outside:
 
 def find_outside(target: Target, toolchain: Toolchain, settings: Settings) -> Outside:
     site_packages = target.torch.root.parent
-    wheel_headers = tuple(sorted(site_packages.glob("nvidia/*/include")))
+    wheel_headers = tuple(nvidia_header_folders(site_packages))
     wheel_libraries = tuple(nvidia_library_folders(site_packages))
     own_headers = toolchain.header_folders()
     if toolchain.platform.is_windows or toolchain.platform != host_platform():

@@ -10,7 +10,7 @@ from ..probes import python_probe
 from ..runtime import _gpus, _protocol
 from ..runtime._errors import Error
 from ..shared import console
-from ..shared.cache_folder import is_writable, spare_cache
+from ..shared.cache_folder import is_writable, lock_file, spare_cache
 from . import session, store
 from .call import Call
 
@@ -60,7 +60,7 @@ def _look_up(call: Call, torch: Any, gpus: _gpus.Gpus) -> tuple[Path, store.Cach
 
 def _may_write(folder: Path) -> bool:
     """In a cache that several users share, the directory or its lock may be another user's."""
-    lock = store.lock_file(folder)
+    lock = lock_file(folder)
     if os.access(lock, os.F_OK):
         return os.access(lock, os.W_OK) and is_writable(folder)
     return is_writable(folder.parent) and is_writable(folder)

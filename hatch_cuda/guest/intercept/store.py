@@ -31,6 +31,7 @@ from ..runtime._platform import cpu_features
 from ..runtime._variables import uses_system_toolchain
 from ..shared import console
 from ..shared.files import write_if_changed
+from ..shared.system_nvcc import find_system_nvcc
 from . import reuse, session
 from .call import Call
 
@@ -65,11 +66,6 @@ class CachedBinary(NamedTuple):
             gpu_mismatch(self.archs, self.nvcc, gpu, gpus.driver) for gpu in gpus.capabilities
         )
         return [reason.text for reason in reasons if reason]
-
-
-def lock_file(folder: Path) -> Path:
-    """Return the file that a process locks while it builds into a call's directory."""
-    return folder.with_name(f"{folder.name}.lock")
 
 
 def find_conda_lock(root: Path) -> Path | None:
@@ -124,9 +120,7 @@ def system_tools() -> str | None:
     if not uses_system_toolchain():
         return None
     environ = session.own_environment()
-    home = environ.get("CUDA_HOME") or environ.get("CUDA_PATH")
-    path = f"{home}/bin" if home else f"{environ['PATH']}:/usr/local/cuda/bin"
-    nvcc = shutil.which("nvcc", path=path)
+    nvcc = find_system_nvcc(environ)
     if not nvcc:
         return None
     cxx = [shutil.which(word) for word in (environ.get("CXX") or "g++").split()]

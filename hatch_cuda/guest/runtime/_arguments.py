@@ -14,7 +14,7 @@ from typing import Any, Dict, Iterable, Iterator, Mapping, Sequence, Tuple
 
 from ._compat import is_inside
 from ._flags import compiles_as_cuda, runs_a_command, split_folder_flag
-from ._platform import SHARED_LIBRARY
+from ._platform import SHARED_LIBRARY, nvidia_library_folders
 from ._sources import HEADER_SUFFIXES
 
 Keys = Dict[str, Tuple[str, ...]]
@@ -137,7 +137,7 @@ def extension_keys(
 
 def search_path_flags(module: str, site_packages: Path) -> tuple[str, ...]:
     """Return link flags with which a module finds torch's libraries before torch is imported."""
-    folders = (site_packages / "torch/lib", *sorted(site_packages.glob("nvidia/*/lib")))
+    folders = (site_packages / "torch/lib", *nvidia_library_folders(site_packages))
     up = "../" * module.count(".")
     return tuple(f"-Wl,-rpath,$ORIGIN/{up}{f.relative_to(site_packages)}" for f in folders)
 

@@ -55,6 +55,10 @@ def nvidia_library_folders(site_packages: Path) -> list[Path]:
     return sorted(site_packages.glob("nvidia/*/lib"))
 
 
+def nvidia_header_folders(site_packages: Path) -> list[Path]:
+    return sorted(site_packages.glob("nvidia/*/include"))
+
+
 def library_name(file: str) -> str:
     """Return `cublas` for `libcublas.so.13` or `cublas64_13.dll`, and "" for no shared library."""
     match = re.fullmatch(r"lib(.+)\.so[.\d]*", file) or re.fullmatch(r"(.+?)(64_\d+)?\.dll", file)

@@ -1,4 +1,4 @@
-"""Find a cache directory when the usual one is read-only, or there is no home directory."""
+"""The cache's lock files, and a spare directory for when the usual one cannot be written to."""
 
 from __future__ import annotations
 
@@ -10,6 +10,11 @@ from pathlib import Path
 from typing import Iterable
 
 from ..runtime._errors import Error
+
+
+def lock_file(folder: Path) -> Path:
+    """Return the file that a process locks while it works on a directory of the cache."""
+    return folder.with_name(f"{folder.name}.lock")
 
 
 def is_writable(folder: Path) -> bool:
