@@ -170,7 +170,8 @@ std::optional<Plan> plan(const FilteredLrelu<T>& p) {
   const auto is_rate = [](int rate) { return rate == 1 || rate == 2 || rate == 4; };
   if (!is_rate(up) || !is_rate(down) || p.up.y.up != up || p.down.y.down != down) return {};
   const int up_taps = std::max(fu.height, fu.width), down_taps = std::max(fd.height, fd.width);
-  if ((up == 1 && up_taps > 1) || (down == 1 && fd.taps)) return {};
+  // A reduction by 1 is a copy, which applies no tap. The backward pass reduces by `up`.
+  if ((up == 1 && fu.taps) || (down == 1 && fd.taps)) return {};
   const int needed = std::max(ceil_div(up_taps, up), ceil_div(down_taps, down));
   if (needed > 8) return {};
 

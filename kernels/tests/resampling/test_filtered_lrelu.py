@@ -123,6 +123,16 @@ def test_small_images_side_by_side(compare, dtype, up, down):
 
 @pytest.mark.gpu
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
+@pytest.mark.parametrize(("up", "down"), list(itertools.product([1, 2, 4], repeat=2)))
+def test_a_filter_of_one_tap_still_scales(compare, dtype, up, down):
+    x, b = coarse(2, 3, 20, 24, device="cuda").to(dtype), coarse(3, device="cuda").to(dtype)
+    one, four = torch.full([1], 0.5, device="cuda"), torch.full([4], 0.25, device="cuda")
+    for fu, fd in (one, four), (four, one), (one, one):
+        compare(x, b, fu=fu, fd=fd, up=up, down=down, padding=[2, 1, 2, 1])
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)
 def test_any_filters_and_factors(compare, dtype):
     draw = random.Random(0)
 
