@@ -4,5 +4,7 @@ from torch import nn
 
 
 def has_hooks(module: nn.Module) -> bool:
+    """Hooks that are registered for all modules count too."""
     forward = module._forward_hooks or module._forward_pre_hooks
-    return bool(forward or module._backward_hooks or module._backward_pre_hooks)
+    backward = module._backward_hooks or module._backward_pre_hooks
+    return bool(forward or backward or nn.modules.module._has_any_global_hook())

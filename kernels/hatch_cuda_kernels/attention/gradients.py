@@ -10,7 +10,7 @@ from hatch_cuda_kernels.attention import _ops
 Gradients = tuple[Tensor | None, ...]
 
 
-def _refuse_second_order() -> None:
+def refuse_second_order() -> None:
     # Otherwise a gradient penalty would silently lose its terms through attention.
     if torch.is_grad_enabled():
         raise RuntimeError(
@@ -20,7 +20,7 @@ def _refuse_second_order() -> None:
 
 
 def qk(ctx: Any, grad: Tensor) -> Gradients:
-    _refuse_second_order()
+    refuse_second_order()
     query, key, _ = ctx.saved_tensors
     needs_rpb = ctx.needs_input_grad[2]
     *grads, grad_rpb = _ops.qk_backward(grad, query, key, ctx.kernel_size, needs_rpb, ctx.dilation)
@@ -28,7 +28,7 @@ def qk(ctx: Any, grad: Tensor) -> Gradients:
 
 
 def av(ctx: Any, grad: Tensor) -> Gradients:
-    _refuse_second_order()
+    refuse_second_order()
     attn, value = ctx.saved_tensors
     return _ops.av_backward(grad, attn, value, ctx.kernel_size, ctx.dilation)
 
@@ -41,7 +41,7 @@ def save_fused(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor])
 
 
 def fused(ctx: Any, grad: Tensor | None, _: None) -> Gradients:
-    _refuse_second_order()
+    refuse_second_order()
     if grad is None:
         return (None,) * 4
     needs_rpb = ctx.needs_input_grad[3]

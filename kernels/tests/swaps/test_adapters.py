@@ -194,6 +194,29 @@ def test_a_changed_nat_layer_keeps_its_modules(swap_nat, change):
         assert not is_one_node(layer(torch.randn(2, 6, 6, 16)))
 
 
+def test_a_global_hook_or_a_patched_class_keeps_nat_s_modules(
+    swap_nat, monkeypatch
+):
+    layer, x = Layer(), torch.randn(2, 6, 6, 16)
+    swap_nat()
+    with torch.autocast("cpu", torch.float16):
+        with nn.modules.module.register_module_forward_hook(lambda *_: None):
+            assert not is_one_node(layer(x))
+        assert is_one_node(layer(x))
+        monkeypatch.setattr(Mlp, "forward", lambda self, x: x)
+        assert not is_one_node(layer(x))
+
+
+def test_a_nat_layer_refuses_a_gradient_penalty(swap_nat):
+    layer, x = Layer(), torch.randn(2, 6, 6, 16, requires_grad=True)
+    swap_nat()
+    with torch.autocast("cpu", torch.float16):
+        y = layer(x)
+    assert is_one_node(y)
+    with pytest.raises(RuntimeError, match="no second-order gradient"):
+        torch.autograd.grad(y.sum(), x, create_graph=True)
+
+
 def test_nat_s_layers_compute_and_pickle_as_before(device, assert_close, swap_nat):
     layer, x = Layer(nn.Identity).to(device), torch.randn(3, 4, 5, 16, device=device)
     with torch.autocast(device.type), torch.no_grad():

@@ -41,11 +41,11 @@ def _adopt(theirs: Any, ours: Any) -> None:
 
 
 def swap_classifier(module: Any) -> None:
-    original = module.NATLayer.forward
+    original, stock_mlp = module.NATLayer.forward, module.Mlp.forward
 
     @functools.wraps(original)
     def forward(self: Any, x: Tensor) -> Any:
-        if _trains_in_float16(x) and (parameters := _stock_parameters(self, module.Mlp, x)):
+        if _trains_in_float16(x) and (parameters := _stock_parameters(self, stock_mlp, x)):
             return nat_layer.apply(x, _settings(self, x), *parameters)
         # Only for this call, so that a pickle of the layer stays what it was.
         norms = [norm for norm in (self.norm1, self.norm2) if _is_plain(norm)]
@@ -66,10 +66,10 @@ def _trains_in_float16(x: Tensor) -> bool:
     return is_cast and torch.is_grad_enabled() and x.dtype == torch.float32 and not is_transformed()
 
 
-def _stock_parameters(layer: Any, mlp_class: Any, x: Tensor) -> list[Tensor] | None:
+def _stock_parameters(layer: Any, stock_mlp: Any, x: Tensor) -> list[Tensor] | None:
     """Return the parameters for `nat_layer`, if it computes what the layer's modules would."""
     attn, mlp, drop_path = layer.attn, layer.mlp, layer.drop_path
-    if layer.layer_scale or type(mlp) is not mlp_class:
+    if layer.layer_scale or type(mlp).forward is not stock_mlp:
         return None
     if type(attn).forward is not attention.NeighborhoodAttention.forward or attn.dilation != 1:
         return None

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 from torch.nn import functional
 
 from hatch_cuda_kernels.attention import _ops as attention
+from hatch_cuda_kernels.attention.gradients import refuse_second_order
 from hatch_cuda_kernels.layers import _ops as layers
 
 HALF = torch.float16
@@ -70,8 +70,8 @@ class _Layer(torch.autograd.Function):
             return _joined(middle, functional.linear(active, fc2, fc2_bias), keep[1])
 
     @staticmethod
-    @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        refuse_second_order()
         saved = ctx.saved_tensors
         x, gain1, normal1, qkv, query, key, value, rpb, mixed, log_sum, proj = saved[:11]
         middle, gain2, normal2, fc1, hidden, active, fc2 = saved[11:]
