@@ -60,3 +60,12 @@ def test_two_variables_with_one_value_are_told_apart():
     variables = "".join(f"\t.globl\ttable{n}\ntable{n}:\n\t.zero\t4\n" for n in (1, 2))
     text = "\t.globl\tpointer\npointer:\n\t.quad\ttable{}\n" + variables
     assert differences(*(read_assembly(text.format(n)) for n in (1, 2))) == {"pointer"}
+
+
+def test_a_weak_reference_is_no_part_of_the_variable_above_it():
+    def listing(callee, target):
+        text = ASSEMBLY.format(n=1, text="", callee=callee, value=1)
+        return read_assembly(text + (f"\t.weakref\talias,{target}\n" if target else ""))
+
+    assert not differences(listing("sin", None), listing("sin", "pthread_once"))
+    assert differences(listing("alias", "sin"), listing("alias", "cos")) == {"alias"}

@@ -68,7 +68,7 @@ def read_assembly(text: str) -> Listing:
                 function = ""
         elif word == ".set" and value in functions:  # two constructors may share their code
             definitions[name] = definitions[value]
-        elif word in (".comm", ".set"):
+        elif word in (".comm", ".set", ".weakref"):
             definitions[name].append(value)
         elif word in _SECTIONS:
             # Inside a function, another section holds its jump tables or its exception tables.
