@@ -194,9 +194,7 @@ def test_a_changed_nat_layer_keeps_its_modules(swap_nat, change):
         assert not is_one_node(layer(torch.randn(2, 6, 6, 16)))
 
 
-def test_a_global_hook_or_a_patched_class_keeps_nat_s_modules(
-    swap_nat, monkeypatch
-):
+def test_a_global_hook_or_a_patched_class_keeps_nat_s_modules(swap_nat, monkeypatch):
     layer, x = Layer(), torch.randn(2, 6, 6, 16)
     swap_nat()
     with torch.autocast("cpu", torch.float16):
