@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import filelock
 import pytest
 from support import error_message
 from visual_studio import add_toolset, write
@@ -36,9 +37,16 @@ def stand_in(program, script):
 
 
 @pytest.fixture(scope="module")
-def machine(tmp_path_factory, hook_wheel):
-    """Return a function that calls `hatch-cuda` where Visual Studio 2022 and 2026 are installed."""
+def own_prefix():
+    """Wine's prefix has one vswhere.exe, so pytest's workers must take turns."""
     make_bed()
+    with filelock.FileLock(BED / "vswhere.lock"):
+        yield
+
+
+@pytest.fixture(scope="module")
+def machine(tmp_path_factory, hook_wheel, own_prefix):
+    """Return a function that calls `hatch-cuda` where Visual Studio 2022 and 2026 are installed."""
     home = tmp_path_factory.mktemp("msvc")
     python = make_venv(home / "venv", hook_wheel, "setuptools")
     write(home / "sdk/corecrt.h")
