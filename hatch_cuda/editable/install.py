@@ -46,6 +46,7 @@ def stage_editable(
         "root": str(project.root),
         "homes": {name: str(home) for name, home in package_homes(project, packaged).items()},
         "variables": _refresh.set_variables(),
+        "search_paths": _stale.search_paths(),
         "cache": str(settings.cache),
         "builds": str(builds),
         # Rebuilds need this exact Python. The build's venv will be deleted, and uv may install

@@ -367,3 +367,4 @@ def test_a_header_of_the_machine_follows_the_search_path(tmp_path, hook_wheel):
     assert "answer 52" in checkout.run()
     output = checkout.run(CPATH=tmp_path / "second")
     assert "CPATH has changed" in output and "answer 62" in output
+    assert checkout.run().strip() == "answer 52"

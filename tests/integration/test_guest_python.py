@@ -338,11 +338,11 @@ def test_editable_build_goes_stale(in_python37, tmp_path):
             },
             "modules": {"m": {"globs": {"csrc/*": ["csrc/a.cu"]}, "files": digests("csrc/a.cu")}},
         }
-        answer(_stale.Present(str(here), {}).why_stale(record, "m"))
-        answer(_stale.Present(str(here), {"HATCH_CUDA_DEBUG": "1"}).why_stale(record, "m"))
+        answer(_stale.Present(str(here), {}, {}).why_stale(record, "m"))
+        answer(_stale.Present(str(here), {"HATCH_CUDA_DEBUG": "1"}, {}).why_stale(record, "m"))
         for name in "csrc/a.cu", "csrc/b.cu", "site/torch/version.py", "pyproject.toml":
             Path(name).write_text("# edited")
-            answer(_stale.Present(str(here), {}).why_stale(record, "m"))
+            answer(_stale.Present(str(here), {}, {}).why_stale(record, "m"))
     """
     assert in_python37(code) == [
         None,

@@ -102,7 +102,9 @@ def _current(name: str) -> tuple[Path, _stale.Record]:
     install = _install()
     variables = set_variables(install["variables"])
     cache = _variables.cache(default=install["cache"])
-    present = _stale.Present(install["root"], variables)
+    # Older installs lack `search_paths`.
+    search_paths = {**install.get("search_paths", {}), **_stale.search_paths()}
+    present = _stale.Present(install["root"], variables, search_paths)
     # The reference needs only the declarations, so nothing is compiled for it.
     only_reference = _variables.mode() == "reference"
     reasons = []
@@ -119,19 +121,9 @@ def _current(name: str) -> tuple[Path, _stale.Record]:
     if only_reference:
         variables["HATCH_CUDA_BUILD"] = "reference"
     reason = reasons[0] if reasons else "its build is gone"
-    variables = {**_search_paths(), **variables, "HATCH_CUDA_CACHE": str(cache)}
+    variables = {**search_paths, **variables, "HATCH_CUDA_CACHE": str(cache)}
     folder = _rebuild(name, reason, variables)
     return folder, json.loads((folder / _stale.RECORD).read_bytes())
-
-
-def _search_paths() -> dict[str, str]:
-    """Return the search paths for a rebuild. One that is unset keeps its value at the install."""
-    at_install = {}
-    with contextlib.suppress(OSError, ValueError):
-        record = json.loads((_HERE / FIRST_BUILD / _stale.RECORD).read_bytes())
-        for module in record["modules"].values():
-            at_install.update(module.get("search_paths", {}))
-    return {**at_install, **_stale.search_paths()}
 
 
 def _is_by_another_tool(record: _stale.Record) -> bool:

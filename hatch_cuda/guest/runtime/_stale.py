@@ -35,11 +35,20 @@ def search_paths() -> dict[str, str]:
     return {name: os.environ[name] for name in SEARCHED_LAST if os.environ.get(name)}
 
 
+def _changed_variable(recorded: Mapping[str, str], present: Mapping[str, str]) -> str | None:
+    for variable in sorted({*recorded, *present}):
+        if recorded.get(variable) != present.get(variable):
+            return f"{variable} has changed"
+    return None
+
+
 class Present:
     """Compares records with the current files and process. Each file is read only once."""
 
-    def __init__(self, root: str, variables: Mapping[str, str]) -> None:
-        self.root, self.variables = root, variables
+    def __init__(
+        self, root: str, variables: Mapping[str, str], search_paths: Mapping[str, str]
+    ) -> None:
+        self.root, self.variables, self.search_paths = root, variables, search_paths
         self.content = functools.lru_cache(maxsize=None)(input_digest)
 
     def changed_config(self, record: Record) -> str | None:
@@ -56,9 +65,9 @@ class Present:
         )
 
     def _other_process(self, record: Record) -> str | None:
-        for variable in sorted({*record["variables"], *self.variables}):
-            if record["variables"].get(variable) != self.variables.get(variable):
-                return f"{variable} has changed"
+        reason = _changed_variable(record["variables"], self.variables)
+        if reason:
+            return reason
         target = record["target"]
         if target:
             torch = importlib.util.find_spec("torch")
@@ -82,9 +91,7 @@ class Present:
     def _other_search_path(self, module: Record | None) -> str | None:
         """Only a module that looked for a file on this machine has `search_paths`."""
         if module and "search_paths" in module:
-            for variable, value in search_paths().items():
-                if module["search_paths"].get(variable) != value:
-                    return f"{variable} has changed"
+            return _changed_variable(module["search_paths"], self.search_paths)
         return None
 
     def _changed_sources(self, module: Record | None) -> str | None:
