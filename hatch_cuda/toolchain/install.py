@@ -15,7 +15,7 @@ from hatch_cuda.cache.marks import PARTIAL, in_the_way, partial_folder
 from hatch_cuda.errors import Error
 from hatch_cuda.files import digest, file_digest
 from hatch_cuda.guest.runtime import _protocol
-from hatch_cuda.guest.shared.cache_folder import is_writable, nearest_existing
+from hatch_cuda.guest.shared.cache_folder import is_writable, lock_file, nearest_existing
 from hatch_cuda.platforms.paths import without_length_limit
 from hatch_cuda.platforms.processes import inheritable
 from hatch_cuda.settings import Settings
@@ -107,7 +107,7 @@ def install(lock: Lock, settings: Settings) -> Path:
         console.debug(f"the toolchain ({lock.origin}) is already installed in {prefix}")
         return prefix
     check_installable(lock, settings)
-    with locked(prefix.with_suffix(".lock"), "installing the toolchain") as own:
+    with locked(lock_file(prefix), "installing the toolchain") as own:
         if not is_installed(prefix):
             # All toolchains share the package directory, so it has a file lock of its own.
             with locked(settings.cache / "packages.lock", "installing a toolchain") as shared:

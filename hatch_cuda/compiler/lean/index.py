@@ -29,6 +29,7 @@ from hatch_cuda.cxx import text as cxx_text
 from hatch_cuda.cxx.includes import follow_includes
 from hatch_cuda.cxx.text import DIRECTIVE, blank, includes
 from hatch_cuda.files import digest, file_digest
+from hatch_cuda.guest.shared.cache_folder import lock_file
 
 API = "torch/csrc/api/include"
 """torch's second include directory, relative to its first. It has torch/torch.h."""
@@ -114,7 +115,7 @@ def load_index(include: Path, caches: Sequence[Path]) -> tuple[Path, Index]:
     with contextlib.ExitStack() as stack:
         # The lock only saves builds that start together from each doing the same work.
         with contextlib.suppress(OSError):
-            stack.enter_context(locked(cache / f"{key}.lock", "reading torch's headers"))
+            stack.enter_context(locked(lock_file(folder), "reading torch's headers"))
         if not (index := _read_index(folder)):
             console.debug(f"making lean copies of torch's headers in {folder}: no cache has them")
             copies, index = _make_copies(include, texts, graph, pybind11)
