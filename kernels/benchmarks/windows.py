@@ -107,7 +107,8 @@ def main() -> None:
         for prepare in harness.forward, harness.both:
             calls = {name: prepare(function, inputs) for name, function in functions.items()}
             times = {name: harness.device_time(call, SECONDS) for name, call in calls.items()}
-            difference = max(harness.distance(calls["ours"](), call()) for call in calls.values())
+            result = calls.pop("ours")()
+            difference = max(harness.distance(result, call()) for call in calls.values())
             row = {"dim": dim, "dilation": dilation, "window": size, "pass": prepare.__name__}
             rows.append(row | {"times": times, "difference": difference})
             cells = (f"{name} {time:.0f}" for name, time in times.items())

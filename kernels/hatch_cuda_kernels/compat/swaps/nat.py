@@ -30,8 +30,7 @@ def swap_attention_1d(module: Any) -> None:
 def _adopt(theirs: Any, ours: Any) -> None:
     def attend(self: Any, *tokens: Tensor) -> Any:
         # The original computes in float16 under any autocast, and bfloat16 would be less precise.
-        is_cast = tokens[0].is_cuda and torch.is_autocast_enabled("cuda")
-        if not is_cast or torch.get_autocast_dtype("cuda") == torch.float16:
+        if not tokens[0].is_cuda or _autocast_dtype(tokens[0]) in (None, torch.float16):
             return ours._attend(self, *tokens)
         with torch.autocast("cuda", torch.float16):
             return ours._attend(self, *tokens)
@@ -60,9 +59,13 @@ def swap_classifier(module: Any) -> None:
     module.NATLayer.forward = forward
 
 
-def _trains_in_float16(x: Tensor) -> bool:
+def _autocast_dtype(x: Tensor) -> torch.dtype | None:
     device = x.device.type
-    is_cast = torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.half
+    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else None
+
+
+def _trains_in_float16(x: Tensor) -> bool:
+    is_cast = _autocast_dtype(x) == torch.float16
     return is_cast and torch.is_grad_enabled() and x.dtype == torch.float32 and not is_transformed()
 
 
@@ -120,8 +123,7 @@ def _fits_kernel(norm: nn.LayerNorm, x: Tensor) -> bool:
 
 def _normalise_for_linear(norm: nn.LayerNorm, x: Tensor) -> Tensor:
     """Only a linear layer reads the result, so round it at once as autocast then would."""
-    device = x.device.type
     if not _fits_kernel(norm, x) or {x.dtype, norm.weight.dtype} != {torch.float32}:
         return nn.LayerNorm.forward(norm, x)
-    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else x.dtype
+    dtype = _autocast_dtype(x) or x.dtype
     return _ops.layer_norm(x, norm.weight, norm.bias, norm.eps, dtype)
