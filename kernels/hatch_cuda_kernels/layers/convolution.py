@@ -4,7 +4,7 @@ torch's own second derivative turns a weight's gradient into a convolution with 
 filter, which is several times slower.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -79,8 +79,7 @@ class _WeightGradient(torch.autograd.Function):
     def forward(ctx: Any, grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
         ctx.save_for_backward(grad, x)
         ctx.geometry = geometry
-        wanted = [False, True, False]
-        return torch.ops.aten.convolution_backward(grad, x, like, None, *geometry, wanted)[1]
+        return _plain_weight_gradient(grad, x, like, geometry)
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
@@ -94,8 +93,21 @@ class _WeightGradient(torch.autograd.Function):
         return of_grad, of_x, None, None
 
 
-_convolution: Callable[..., Tensor] = _Convolution.apply
-_weight_gradient: Callable[..., Tensor] = _WeightGradient.apply
+def _plain_weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+    wanted = [False, True, False]
+    return torch.ops.aten.convolution_backward.default(grad, x, like, None, *geometry, wanted)[1]
+
+
+# Most backward passes are not recorded, and an autograd function would cost them the host's time.
+def _convolution(x: Tensor, weight: Tensor, geometry: _Geometry) -> Any:
+    if torch.is_grad_enabled():
+        return _Convolution.apply(x, weight, geometry)  # type: ignore[no-untyped-call]
+    return torch.convolution(x, weight, None, *geometry)
+
+
+def _weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+    function = _WeightGradient.apply if torch.is_grad_enabled() else _plain_weight_gradient
+    return function(grad, x, like, geometry)
 
 
 def convolve(
@@ -119,7 +131,7 @@ def convolve(
     # Under autocast, the backward pass would need the same casts.
     if not is_recorded or torch.is_autocast_enabled(x.device.type) or is_transformed():
         return torch.convolution(x, weight, bias, *geometry)
-    y = _convolution(x, weight, geometry)
+    y: Tensor = _convolution(x, weight, geometry)
     return y if bias is None else y + bias[:, None, None]
 
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from hatch_cuda_kernels.layers import _ops
 
-_EPSILON = 1e-8
+EPSILON = 1e-8
 # cuDNN's tensor core kernels take 16-bit channels in eights.
 _ALIGNMENT = 8
 
@@ -21,7 +21,7 @@ def demodulation(weight: Tensor, styles: Tensor) -> Tensor:
     """Return the factors [N, O] that give each output channel the variance of the input."""
     with torch.autocast(weight.device.type, enabled=False):
         energies = styles.to(weight.dtype).square() @ weight.square().sum([2, 3]).T
-    return (energies + _EPSILON).rsqrt()
+    return (energies + EPSILON).rsqrt()
 
 
 def scale_channels(x: Tensor, scale: Tensor | None, channels: int, channels_last: bool) -> Tensor:

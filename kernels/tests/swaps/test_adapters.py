@@ -40,6 +40,29 @@ def test_stylegan3_s_modulation_gives_each_image_its_weight(device, assert_close
         assert_close(*pair, slack=5)
 
 
+def test_stylegan3_s_modulation_has_gradients_of_two_orders(device):
+    shapes = (2, 3, 3, 2), (4, 3, 3, 3), (2, 3)
+    x, w, s = (torch.randn(size, device=device, dtype=torch.float64) for size in shapes)
+    leaves = [each.requires_grad_() for each in (x, w, s)]
+
+    def modulate(x, w, s):
+        return stylegan3.modulated_conv2d(x, w, s, True, 1)
+
+    options = {"fast_mode": True, "nondet_tol": 1e-10}
+    assert torch.autograd.gradcheck(modulate, leaves, **options)
+    assert torch.autograd.gradgradcheck(modulate, leaves, **options)
+
+
+def test_stylegan3_s_epsilon_damps_an_image_with_faint_styles(device):
+    shapes = (2, 5, 4, 4), (3, 5, 3, 3), (2, 5)
+    x, w, s = (torch.randn(size, device=device, dtype=torch.float64) for size in shapes)
+    s[0] *= 1e-5
+    rows = w / w.square().mean([1, 2, 3], keepdim=True).sqrt()
+    weights = rows * (s / s.square().mean().sqrt())[:, None, :, None, None]
+    expected = convolve_each(x, unit_rows(weights))
+    torch.testing.assert_close(stylegan3.modulated_conv2d(x, w, s), expected)
+
+
 class Network(nn.Module):
     def __init__(self):
         super().__init__()

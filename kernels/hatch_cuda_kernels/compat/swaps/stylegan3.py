@@ -9,7 +9,8 @@ from torch import Tensor
 
 from hatch_cuda_kernels import activation, resampling
 from hatch_cuda_kernels.layers.convolution import Pair, convolve
-from hatch_cuda_kernels.layers.modulation import demodulation, modulated
+from hatch_cuda_kernels.layers.modulation import modulated
+from hatch_cuda_kernels.layers.unit_modulation import unit_modulation
 
 # StyleGAN3 trains without loss scaling, so its gradients are mostly subnormal in float16. Smaller
 # values round the convolution have larger gradients, which then lose no more than the original's.
@@ -37,13 +38,14 @@ def modulated_conv2d(
     padding: Pair = 0,
     input_gain: Tensor | None = None,
 ) -> Tensor:
-    output_scale = s.new_ones(len(s), len(w))
-    if demodulate:
-        w, s = w * _inverse_size(w, [1, 2, 3]), s * _inverse_size(s, [0, 1])
-        # With rows of length 1, the convolution's result has its input's size, and fits float16.
-        length = math.sqrt(w[0].numel())
-        w, output_scale = w / length, demodulation(w, s) * length
     shrink = _SHRINK if x.dtype == torch.float16 else 1
+    if demodulate:
+        # With rows of length 1 and styles of mean square 1, the convolution's result has its
+        # input's size, and fits float16.
+        w, s, output_scale = unit_modulation(w, s)
+        shrink *= math.sqrt(s.numel())
+    else:
+        output_scale = s.new_ones(len(s), len(w))
     return modulated(
         x,
         w,
@@ -54,10 +56,6 @@ def modulated_conv2d(
         computes_channels_last=x.element_size() == 2,
         returns_channels_last=False,
     )
-
-
-def _inverse_size(x: Tensor, axes: list[int]) -> Tensor:
-    return x.square().mean(axes, keepdim=True).rsqrt()
 
 
 def swap_generator(module: Any) -> None:
