@@ -53,6 +53,23 @@ def test_stylegan3_s_modulation_has_gradients_of_two_orders(device):
     assert torch.autograd.gradgradcheck(modulate, leaves, **options)
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32], ids=["weights", "autocast"])
+def test_stylegan3_s_gradients_fit_float16_at_its_width(device, dtype):
+    shapes = (4, 512, 1, 1), (8, 512, 1, 1), (4, 512)
+    x, w, s = (torch.randn(size, device=device) for size in shapes)
+    grad = 32 * torch.randn(4, 8, 1, 1, device=device)
+
+    def gradients(dtype, is_cast):
+        leaves = [each.to(dtype).requires_grad_() for each in (w.clone(), s.clone())]
+        y = stylegan3.modulated_conv2d(x, *leaves)
+        with torch.autocast(x.device.type, torch.float16, enabled=is_cast):
+            return torch.autograd.grad(y, leaves, grad)
+
+    exact = gradients(torch.float32, False)
+    for got, expected in zip(gradients(dtype, dtype == torch.float32), exact, strict=True):
+        assert (got - expected).norm() < 0.01 * expected.norm()
+
+
 def test_stylegan3_s_epsilon_damps_an_image_with_faint_styles(device):
     shapes = (2, 5, 4, 4), (3, 5, 3, 3), (2, 5)
     x, w, s = (torch.randn(size, device=device, dtype=torch.float64) for size in shapes)

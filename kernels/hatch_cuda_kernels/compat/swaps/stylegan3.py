@@ -1,7 +1,6 @@
 """StyleGAN3, and stylegan2-ada, which has the same operators and discriminator."""
 
 import functools
-import math
 from typing import Any
 
 import torch
@@ -40,10 +39,8 @@ def modulated_conv2d(
 ) -> Tensor:
     shrink = _SHRINK if x.dtype == torch.float16 else 1
     if demodulate:
-        # With rows of length 1 and styles of mean square 1, the convolution's result has its
-        # input's size, and fits float16.
+        # With rows of length 1, the convolution's result has its input's size, and fits float16.
         w, s, output_scale = unit_modulation(w, s)
-        shrink *= math.sqrt(s.numel())
     else:
         output_scale = s.new_ones(len(s), len(w))
     return modulated(
