@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import sys
 
@@ -12,6 +13,10 @@ from programs import Clone, light_torch
 from support import ROOT, build, copy_project, run
 
 from hatch_cuda.guest.runtime._gpus import find_gpus
+from hatch_cuda.settings import read_settings
+from hatch_cuda.toolchain.install import install
+from hatch_cuda.toolchain.lockfile import read_lock
+from hatch_cuda.toolchain.solve import SOLVER_LOCK
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -85,3 +90,18 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("CONDA_REMOTE_MAX_RETRIES", "1")
     yield mirror
     mirror.stop()
+
+
+@pytest.fixture(scope="session")
+def shared_solver():
+    return install(read_lock(SOLVER_LOCK), read_settings())
+
+
+@pytest.fixture
+def solver(shared_solver, mirror, tmp_path):
+    """The toolchain with micromamba, copied to the cache that `mirror` gives the test."""
+    copy = tmp_path / "cache/toolchains" / shared_solver.name
+    # micromamba downloads to `pkgs` in its own prefix, unless MAMBA_ROOT_PREFIX names another.
+    return shutil.copytree(
+        shared_solver, copy, symlinks=True, ignore=shutil.ignore_patterns("pkgs")
+    )

@@ -10,10 +10,6 @@ from packaging.specifiers import SpecifierSet
 from support import ROOT, copy_project, run
 
 from hatch_cuda.config.load import read_pyproject
-from hatch_cuda.settings import read_settings
-from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.solve import SOLVER_LOCK
 
 ENV = {"CONDA_OVERRIDE_CUDA": "12.9", "PYTHONPATH": None, "VIRTUAL_ENV": None}
 REQUIRE = {**ENV, "HATCH_CUDA_MODE": "require"}
@@ -33,20 +29,31 @@ def test_recipe_agrees_with_pyproject(name, folder):
 
 
 @pytest.fixture(scope="module")
-def micromamba():
-    """Installed apart from `tools`, where it would trust only conda's own certificates."""
-    return install(read_lock(SOLVER_LOCK), read_settings()) / "bin/micromamba"
+def scratch(tmp_path_factory):
+    """A folder for environments and downloads. They take 25 GB, too much for pytest to keep."""
+    folder = tmp_path_factory.mktemp("conda")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAMBA_ROOT_PREFIX", str(folder / "mamba"))
+        patch.setenv("RATTLER_CACHE_DIR", str(folder / "rattler"))
+        yield folder
+    shutil.rmtree(folder)
 
 
 @pytest.fixture(scope="module")
-def tools(micromamba, tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("conda") / "tools"
+def micromamba(shared_solver):
+    """Installed apart from `tools`, where it would trust only conda's own certificates."""
+    return shared_solver / "bin/micromamba"
+
+
+@pytest.fixture(scope="module")
+def tools(micromamba, scratch):
+    prefix = scratch / "tools"
     run(micromamba, "create", *FORGE, "--no-pyc", "-p", prefix, "rattler-build", "conda")
     return prefix / "bin"
 
 
 @pytest.fixture(scope="module")
-def channel(tools):
+def channel(tools, scratch):
     """Run the command that the manual gives, with another output directory."""
     (line,) = (
         line
@@ -54,7 +61,7 @@ def channel(tools):
         if "--recipe-dir" in line
     )
     variable, program, *arguments, _ = shlex.split(line)
-    folder = tools.parents[1] / "channel"
+    folder = scratch / "channel"
     env = dict([variable.split("=")])
     output = run(tools / program, *arguments, folder, cwd=ROOT, env=env).stdout
     assert "(system, unpinned)" in output
@@ -75,10 +82,10 @@ print(kernels.bias_act(x, torch.ones_like(x[0]), act="relu", gain=1).tolist(),
 @pytest.mark.slow
 @pytest.mark.parametrize("installer", ["conda", "micromamba"])
 def test_packages_from_the_local_channel_compute_and_build(
-    micromamba, tools, channel, tmp_path, installer
+    micromamba, tools, channel, scratch, tmp_path, installer
 ):
     program = tools / "conda" if installer == "conda" else micromamba
-    prefix = tmp_path / "env"
+    prefix = scratch / f"installed-by-{installer}"
     python = prefix / "bin/python"
     options = "-p", prefix, "-c", channel.as_uri(), *FORGE
     run(program, "create", *options, "hatch-cuda-kernels", "pytorch=*=cuda*", env=ENV)
@@ -90,7 +97,7 @@ def test_packages_from_the_local_channel_compute_and_build(
     if installer == "conda":
         # An empty cache, so that conda-forge's py-rattler installs the toolchain.
         tutorial = shutil.copytree(ROOT / "docs/tutorial", tmp_path / "tutorial")
-        run(*pip, tutorial, env={**ENV, "HATCH_CUDA_CACHE": tmp_path / "cache"})
+        run(*pip, tutorial, env={**ENV, "HATCH_CUDA_CACHE": scratch / "cache"})
         output = run(python, shutil.copy(tutorial / "example.py", tmp_path), env=REQUIRE).stdout
         assert "[0.0, 30.0] [1.0, 0.0]\nkernel: " in output
     else:

@@ -1,6 +1,5 @@
 """`hatch-cuda lock`, with the real conda-lock and a channel of tiny packages."""
 
-import shutil
 import sys
 import tarfile
 
@@ -17,11 +16,8 @@ from support import (
     run,
 )
 
-from hatch_cuda.settings import read_settings
 from hatch_cuda.toolchain.environment import find_environment, new_environment, with_spec
-from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.solve import SOLVER_LOCK, without_hosts
+from hatch_cuda.toolchain.solve import without_hosts
 from hatch_cuda.toolchain.specs import toolchain_specs
 
 RESEARCH = "name: paper\ndependencies:\n- python=3.7\n- pip:\n  - lpips\n"
@@ -37,15 +33,9 @@ def conda_lock(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
-def solver():
-    return install(read_lock(SOLVER_LOCK), read_settings())
-
-
 @pytest.fixture
-def project(conda_lock, solver, mirror, plain, tmp_path, monkeypatch):
+def project(conda_lock, solver, mirror, plain, monkeypatch):
     monkeypatch.setenv("PATH", str(conda_lock), prepend=":")
-    shutil.copytree(solver, tmp_path / "cache/toolchains" / solver.name, symlinks=True)
     mirror.add_toolchain("13.0", "11")
     mirror.add_toolchain("12.4", "12")
     mirror.add("glm", files={"include/glm.h": "// glm"})
@@ -76,6 +66,7 @@ def stock_install(project, solver, prefix):
 def test_from_nothing_to_a_host_free_lock_with_an_extra_package(project, mirror, solver, tmp_path):
     assert "pins nvcc 13.0.1, gcc 11.4.0" in hatch_cuda("lock", project).stdout
     assert mirror.url in (project / "conda-lock.yml").read_text()
+    assert not (solver / "pkgs").exists() and not list((tmp_path / "home").iterdir())
     stock_install(project, solver, tmp_path / "stock")
 
     append(project / "environment.yml", "- glm  # for the camera")

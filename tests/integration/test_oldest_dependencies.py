@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import sys
 
 import pytest
@@ -16,9 +15,6 @@ from support import ROOT, python, run, unpack
 from hatch_cuda.commands.matrix.pythons import get_python
 from hatch_cuda.config.load import read_pyproject
 from hatch_cuda.settings import read_settings
-from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.solve import SOLVER_LOCK
 
 PROJECT = read_pyproject(ROOT)["project"]
 EXTRAS = PROJECT["optional-dependencies"]
@@ -94,14 +90,8 @@ def test_run_and_init(oldest, plain, tmp_path):
     assert "sample" in read_pyproject(plain)["tool"]["cuda-kernels"]["modules"]
 
 
-@pytest.fixture(scope="module")
-def solver():
-    return install(read_lock(SOLVER_LOCK), read_settings())
-
-
 @pytest.mark.slow
-def test_lock_and_fetch(oldest, solver, mirror, plain, tmp_path):
-    shutil.copytree(solver, tmp_path / "cache/toolchains" / solver.name, symlinks=True)
+def test_lock_and_fetch(oldest, solver, mirror, plain):
     mirror.add_toolchain()
     assert "pins nvcc 13.0.1" in tool(oldest, "lock", cwd=plain)
     assert "is up to date" in tool(oldest, "lock", "--check", cwd=plain)
