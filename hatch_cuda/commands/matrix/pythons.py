@@ -78,13 +78,16 @@ def _create(
     options = ["--yes", "--quiet", "--no-pyc", "--override-channels", "--channel=conda-forge"]
     if foreign:
         options.append(f"--platform={conda_names(foreign).subdir}")
+    # `create` would list `partial` in ~/.conda/environments.txt. `install` needs only this folder.
+    (partial / "conda-meta").mkdir(parents=True)
+    root = partial.with_name("micromamba")
     result = capture(
-        [solver, "create", *options, "--prefix", partial, "--relocate-prefix", prefix, *specs],
+        [solver, "install", *options, "--prefix", partial, "--relocate-prefix", prefix, *specs],
         env={
+            "CONDA_PKGS_DIRS": str(root / "pkgs"),  # or micromamba makes ~/.mamba/pkgs too
             **os.environ,
             **solver_environ(read_network()),
-            "MAMBA_ROOT_PREFIX": str(partial.with_name("micromamba")),
-            "MAMBA_REGISTER_ENVS": "false",
+            "MAMBA_ROOT_PREFIX": str(root),
             **({"CONDA_OVERRIDE_GLIBC": SYSROOT} if foreign else {}),
         },
     )
