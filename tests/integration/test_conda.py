@@ -30,7 +30,7 @@ def test_recipe_agrees_with_pyproject(name, folder):
 
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):
-    """A folder for environments and downloads. They take 25 GB, too much for pytest to keep."""
+    """A folder for environments and downloads. They take 40 GB, too much for pytest to keep."""
     folder = tmp_path_factory.mktemp("conda")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MAMBA_ROOT_PREFIX", str(folder / "mamba"))
