@@ -73,8 +73,8 @@ def processes(session):
     return found
 
 
-def kill_during(phase, seed, project, log):
-    """SIGKILL a build, and tell whether it was still running."""
+def kill_during(phase, seconds, seed, project, log):
+    """SIGKILL a build at most `seconds` into a phase, and tell whether it was still running."""
     cache, chance = read_settings().cache, random.Random(seed)
     victim = start(project, log)
     begun = {
@@ -86,7 +86,7 @@ def kill_during(phase, seed, project, log):
     }[phase]
     while victim.poll() is None and not begun():
         time.sleep(0.002)
-    time.sleep(chance.uniform(0, PHASES[phase]))
+    time.sleep(chance.uniform(0, seconds))
     victim.kill()
     # A scheduler kills the whole job; a user kills one process, and its children work on.
     if chance.random() < 0.5:
@@ -99,11 +99,12 @@ def kill_during(phase, seed, project, log):
 
 def check_recovery(phase, seed, project, expected):
     cache, log = read_settings().cache, project.with_name("log")
-    # On a busy machine, a short phase can pass unseen.
-    for _ in range(5):
-        if kill_during(phase, seed, project, log):
+    at_start = set(cache.glob("*"))
+    # On a busy machine, a short phase can pass unseen. On a fast one, the build can end first.
+    for attempt in range(5):
+        if kill_during(phase, PHASES[phase] / 2**attempt, seed, project, log):
             break
-        for folder in (project / "dist", *cache.glob("[!t]*")):
+        for folder in (project / "dist", *(set(cache.glob("*")) - at_start)):
             shutil.rmtree(folder, ignore_errors=True)
     else:
         pytest.fail(f"never caught the build during {phase}:\n{log.read_text()}")
