@@ -14,9 +14,7 @@ from support import ROOT, build, copy_project, run
 
 from hatch_cuda.guest.runtime._gpus import find_gpus
 from hatch_cuda.settings import read_settings
-from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import read_lock
-from hatch_cuda.toolchain.solve import SOLVER_LOCK
+from hatch_cuda.toolchain import solve
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -93,15 +91,15 @@ def mirror(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def shared_solver():
-    return install(read_lock(SOLVER_LOCK), read_settings())
+def micromamba():
+    """The pinned program. One in a conda environment would trust only conda's own certificates."""
+    return solve.micromamba(read_settings())
 
 
 @pytest.fixture
-def solver(shared_solver, mirror, tmp_path):
+def solver(micromamba, mirror, tmp_path):
     """The toolchain with micromamba, copied to the cache that `mirror` gives the test."""
-    copy = tmp_path / "cache/toolchains" / shared_solver.name
+    prefix = micromamba.parents[1]
+    copy = tmp_path / "cache/toolchains" / prefix.name
     # micromamba downloads to `pkgs` in its own prefix, unless MAMBA_ROOT_PREFIX names another.
-    return shutil.copytree(
-        shared_solver, copy, symlinks=True, ignore=shutil.ignore_patterns("pkgs")
-    )
+    return shutil.copytree(prefix, copy, symlinks=True, ignore=shutil.ignore_patterns("pkgs"))

@@ -11,11 +11,8 @@ import pytest
 from stand_ins import own_cache
 from support import append, copy_project, edit, python, run, unpack
 
-from hatch_cuda.settings import read_settings
-from hatch_cuda.toolchain.install import install
-from hatch_cuda.toolchain.lockfile import read_lock
 from hatch_cuda.toolchain.network import read_network
-from hatch_cuda.toolchain.solve import SOLVER_LOCK, solver_environ
+from hatch_cuda.toolchain.solve import solver_environ
 
 BUILD = sys.executable, "-m", "hatchling", "build", "-t", "wheel"
 
@@ -96,8 +93,7 @@ def test_objects_in_a_read_only_cache_are_reused(plain, tmp_path):
 
 
 @pytest.fixture
-def valkey(tmp_path):
-    micromamba = install(read_lock(SOLVER_LOCK, "micromamba"), read_settings()) / "bin/micromamba"
+def valkey(micromamba, tmp_path):
     options = "--yes", "--quiet", "--override-channels", "--channel=conda-forge"
     env = solver_environ(read_network()) | {"MAMBA_ROOT_PREFIX": tmp_path / "mamba"}
     run(micromamba, "create", *options, "--prefix", tmp_path / "valkey", "valkey-server", env=env)

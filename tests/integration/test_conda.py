@@ -40,12 +40,6 @@ def scratch(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def micromamba(shared_solver):
-    """Installed apart from `tools`, where it would trust only conda's own certificates."""
-    return shared_solver / "bin/micromamba"
-
-
-@pytest.fixture(scope="module")
 def tools(micromamba, scratch):
     prefix = scratch / "tools"
     run(micromamba, "create", *FORGE, "--no-pyc", "-p", prefix, "rattler-build", "conda")
