@@ -58,16 +58,16 @@ def bias_act(
     clamp = None if clamp is None else float(clamp)
     if impl == "ref":
         return reference.bias_act(x, b, dim, act, alpha, gain, clamp)
-    # A traced graph must serve other shapes too. Outside Dynamo, a tracer's size is no int.
-    size = None if is_dynamo_compiling() else x.numel()
-    if type(size) is int and size >= MARKED_SIZE and _gains_by_marks(x, act, alpha):
+    if x.requires_grad and torch.is_grad_enabled() and gains_by_marks(x, act, alpha):
         return _ops.bias_act_marked(x, b, dim, act, alpha, gain, clamp)[0]
     return _ops.bias_act(x, b, dim, act, alpha, gain, clamp)
 
 
-def _gains_by_marks(x: Tensor, act: str, alpha: float) -> bool:
-    needed = _ops.__build__.kernel and x.is_cuda and x.requires_grad and torch.is_grad_enabled()
-    return needed and reference.can_mark(x, reference.is_channels_last(x), act, alpha)
+def gains_by_marks(x: Tensor, act: str, alpha: float) -> bool:
+    # A traced graph must serve other shapes too. Outside Dynamo, a tracer's size is no int.
+    size = None if is_dynamo_compiling() else x.numel()
+    pays = type(size) is int and size >= MARKED_SIZE and _ops.__build__.kernel and x.is_cuda
+    return pays and reference.can_mark(x, reference.is_channels_last(x), act, alpha)
 
 
 def fused_leaky_relu(

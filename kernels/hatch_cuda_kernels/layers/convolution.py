@@ -22,7 +22,7 @@ def is_transformed() -> bool:
     )
 
 
-def _is_wanted(ctx: Any, argument: int) -> bool:
+def is_wanted(ctx: Any, argument: int) -> bool:
     """`needs_input_grad` is true even if this call of `autograd.grad` has not asked for it."""
     node = ctx.next_functions[argument][0]
     try:
@@ -31,7 +31,7 @@ def _is_wanted(ctx: Any, argument: int) -> bool:
         return True
 
 
-class _Geometry(NamedTuple):
+class Geometry(NamedTuple):
     """The last arguments of `torch.convolution`."""
 
     stride: list[int]
@@ -41,7 +41,7 @@ class _Geometry(NamedTuple):
     output_padding: list[int]
     groups: int
 
-    def adjoint(self, x: Sequence[int], y: Sequence[int], weight: Sequence[int]) -> "_Geometry":
+    def adjoint(self, x: Sequence[int], y: Sequence[int], weight: Sequence[int]) -> "Geometry":
         """Return the convolution that leads back from the shape y to the shape x."""
         lost = [0, 0]
         for n in (0, 1) if not self.transposed else ():
@@ -50,14 +50,9 @@ class _Geometry(NamedTuple):
         return self._replace(transposed=not self.transposed, output_padding=lost)
 
 
-def _crop(x: Tensor, shape: Sequence[int]) -> Tensor:
-    """An `output_padding` that is no smaller than the stride makes an adjoint too large."""
-    return x if x.shape == shape else x[:, :, : shape[2], : shape[3]]
-
-
 class _Convolution(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, geometry: _Geometry) -> Tensor:
+    def forward(ctx: Any, x: Tensor, weight: Tensor, geometry: Geometry) -> Tensor:
         ctx.save_for_backward(x if ctx.needs_input_grad[1] else None, weight)
         ctx.geometry, ctx.shape = geometry, x.shape
         return torch.convolution(x, weight, None, *geometry)
@@ -67,16 +62,15 @@ class _Convolution(torch.autograd.Function):
         x, weight = ctx.saved_tensors
         grad_x = grad_weight = None
         if ctx.needs_input_grad[0]:
-            adjoint = ctx.geometry.adjoint(ctx.shape, grad.shape, weight.shape)
-            grad_x = _crop(_convolution(grad, weight, adjoint), ctx.shape)
-        if _is_wanted(ctx, 1):
-            grad_weight = _weight_gradient(grad, x, weight.detach(), ctx.geometry)
+            grad_x = input_gradient(grad, weight, ctx.shape, ctx.geometry)
+        if is_wanted(ctx, 1):
+            grad_weight = weight_gradient(grad, x, weight.detach(), ctx.geometry)
         return grad_x, grad_weight, None
 
 
 class _WeightGradient(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+    def forward(ctx: Any, grad: Tensor, x: Tensor, like: Tensor, geometry: Geometry) -> Any:
         ctx.save_for_backward(grad, x)
         ctx.geometry = geometry
         return _plain_weight_gradient(grad, x, like, geometry)
@@ -88,24 +82,29 @@ class _WeightGradient(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             of_grad = _convolution(x, outer, ctx.geometry)
         if ctx.needs_input_grad[1]:
-            adjoint = ctx.geometry.adjoint(x.shape, grad.shape, outer.shape)
-            of_x = _crop(_convolution(grad, outer, adjoint), x.shape)
+            of_x = input_gradient(grad, outer, x.shape, ctx.geometry)
         return of_grad, of_x, None, None
 
 
-def _plain_weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+def _plain_weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: Geometry) -> Any:
     wanted = [False, True, False]
     return torch.ops.aten.convolution_backward.default(grad, x, like, None, *geometry, wanted)[1]
 
 
 # Most backward passes are not recorded, and an autograd function would cost them the host's time.
-def _convolution(x: Tensor, weight: Tensor, geometry: _Geometry) -> Any:
+def _convolution(x: Tensor, weight: Tensor, geometry: Geometry) -> Any:
     if torch.is_grad_enabled():
         return _Convolution.apply(x, weight, geometry)  # type: ignore[no-untyped-call]
     return torch.convolution(x, weight, None, *geometry)
 
 
-def _weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: _Geometry) -> Any:
+def input_gradient(grad: Tensor, weight: Tensor, shape: torch.Size, geometry: Geometry) -> Tensor:
+    x: Tensor = _convolution(grad, weight, geometry.adjoint(shape, grad.shape, weight.shape))
+    # An `output_padding` that is no smaller than the stride makes an adjoint too large.
+    return x if x.shape == shape else x[:, :, : shape[2], : shape[3]]
+
+
+def weight_gradient(grad: Tensor, x: Tensor, like: Tensor, geometry: Geometry) -> Any:
     function = _WeightGradient.apply if torch.is_grad_enabled() else _plain_weight_gradient
     return function(grad, x, like, geometry)
 
@@ -126,7 +125,7 @@ def convolve(
     stride, padding, dilation, output_padding = map(
         _pair, (stride, padding, dilation, output_padding)
     )
-    geometry = _Geometry(stride, padding, dilation, transposed, output_padding, groups)
+    geometry = Geometry(stride, padding, dilation, transposed, output_padding, groups)
     is_recorded = torch.is_grad_enabled() and (x.requires_grad or weight.requires_grad)
     # Under autocast, the backward pass would need the same casts.
     if not is_recorded or torch.is_autocast_enabled(x.device.type) or is_transformed():

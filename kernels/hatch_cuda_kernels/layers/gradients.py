@@ -34,6 +34,13 @@ def modulate(ctx: Any, grad_y: Tensor | None, grad_dots: Tensor | None) -> Gradi
     return grad_x, grad_scale if needs_scale else None, grad_other
 
 
+def demodulate(ctx: Any, of_weight: Tensor, of_input: Tensor, of_output: Tensor) -> Gradients:
+    weight, styles = ctx.saved_tensors
+    return _ops.demodulate_backward(
+        of_weight, of_input, of_output, weight, styles, ctx.normalise, ctx.shrink, ctx.channels_last
+    )
+
+
 def layer_norm(ctx: Any, grad: Tensor) -> Gradients:
     x, weight, _ = ctx.saved_tensors
     grad_x, of_parameters = _ops.layer_norm_backward(grad, x, weight, ctx.eps)

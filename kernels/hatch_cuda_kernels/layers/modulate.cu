@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <kernels/common.cuh>
 
+#include "layouts.cuh"
+
 using namespace hatch_cuda;
 using namespace kernels;
 
@@ -145,27 +147,6 @@ __global__ void __launch_bounds__(kThreads) modulate_kernel(Work<T> work) {
   }
 }
 
-Tensor empty_images(const Tensor& like, int64_t channels, bool channels_last) {
-  const int64_t n = like.size(0), height = like.size(2), width = like.size(3);
-  if (!channels_last) return empty(like, {n, channels, height, width});
-  return empty_strided(like, {n, channels, height, width},
-                       {height * width * channels, 1, width * channels, channels});
-}
-
-// `x`, or a copy of it, dense in this layout.
-Tensor as_dense(const Tensor& x, bool channels_last) {
-  if (!channels_last) return as_contiguous(x);
-  int64_t stride = 1;
-  bool is_dense = true;
-  for (const int axis : {1, 3, 2, 0}) {
-    is_dense &= x.size(axis) == 1 || x.stride(axis) == stride;
-    stride *= x.size(axis);
-  }
-  if (is_dense) return x;
-  Tensor copy = empty_images(x, x.size(1), true);
-  return torch::stable::copy_(copy, x);
-}
-
 }  // namespace
 
 std::tuple<Tensor, Tensor> ops::modulate(const Tensor& x, const std::optional<Tensor>& scale,
@@ -176,7 +157,8 @@ std::tuple<Tensor, Tensor> ops::modulate(const Tensor& x, const std::optional<Te
                 common = std::min(channels, x.size(1));
   HATCH_CUDA_CHECK(common > 0 && std::max({pixels, channels, x.size(1)}) < 1 << 30,
                    "an image must have at least one channel, and below 2^30 channels and pixels");
-  const Tensor y = empty_images(x, channels, channels_last);
+  const Tensor y =
+      empty_images(x, {images, channels, x.size(2), x.size(3)}, x.scalar_type(), channels_last);
   if (scale) check_shape(*scale, "scale", {images, common});
   if (other) check_shape(*other, "other", y.sizes());
   const bool from_last = x.stride(1) == 1 && !x.is_contiguous();

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from hatch_cuda_kernels.layers import reference
+
 Samples = Iterator[tuple[Any, ...]]
 
 
@@ -25,6 +27,22 @@ def modulate(device: torch.device, dtype: torch.dtype) -> Samples:
     for first, second in itertools.product([False, True], repeat=2):
         other = images(2, 13, 7, 9, last=second)
         yield images(2, 16, 7, 9, last=first), scales(2, 13), other, 13, second
+
+
+def demodulate(device: torch.device, dtype: torch.dtype) -> Samples:
+    wide = torch.promote_types(dtype, torch.float32)
+    sizes = (4, 512, 323, 3), (19, 5, 270, 1), (1, 8, 3, 2)
+    for size, normalise, last in itertools.product(sizes, [True, False], [True, False]):
+        images, outputs, inputs, side = size
+        shapes = (outputs, inputs, side, side), (images, inputs)
+        tensors = (torch.randn(each, device=device, dtype=wide) for each in shapes)
+        yield *(tensor.requires_grad_() for tensor in tensors), normalise, 0.25, dtype, last
+
+
+def demodulate_backward(device: torch.device, dtype: torch.dtype) -> Samples:
+    for weight, styles, normalise, shrink, _, last in demodulate(device, dtype):
+        results = reference.demodulate(weight, styles, normalise, shrink, dtype, last)
+        yield *map(torch.randn_like, results), weight, styles, normalise, shrink, last
 
 
 def layer_norm(device: torch.device, dtype: torch.dtype) -> Samples:

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from hatch_cuda_kernels.layers import _ops
+from hatch_cuda_kernels.layers import _ops, reference
 from hatch_cuda_kernels.layers.convolution import convolve
 
 DTYPES = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
@@ -47,6 +47,25 @@ def test_modulate_has_second_derivatives(device):
     )
     assert torch.autograd.gradcheck(lambda *x: _ops.modulate(*x, 4, True), tensors)
     assert torch.autograd.gradgradcheck(lambda *x: _ops.modulate(*x, 4, True), tensors)
+
+
+@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize(("normalise", "last"), list(itertools.product([False, True], repeat=2)))
+@pytest.mark.parametrize("size", [(4, 51, 323, 3), (21, 300, 9, 1), (1, 1, 2, 2), (0, 3, 5, 3)])
+def test_demodulate(device, assert_close, dtype, normalise, last, size):
+    images, outputs, inputs, side = size
+    wide = torch.promote_types(dtype, torch.float32)
+    weight = leaf(inputs, outputs, side, side, device=device, dtype=wide).transpose(0, 1)
+    styles = leaf(images, inputs, device=device, dtype=wide)
+    found = _ops.demodulate(weight, styles, normalise, 0.25, dtype, last)
+    exact = weight.double(), styles.double()
+    expected = reference.demodulate(*exact, normalise, 0.25, torch.float64, last)
+    assert found[0].dtype == dtype and found[0].is_contiguous(memory_format=LAYOUTS[last])
+    grads = [torch.randn(each.shape, device=device, dtype=each.dtype) for each in found]
+    found += torch.autograd.grad(found, (weight, styles), grads)
+    expected += torch.autograd.grad(expected, exact, [grad.double() for grad in grads])
+    for pair in zip(found, expected, strict=True):
+        assert_close(*pair)
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:3], ids=str)

@@ -16,14 +16,20 @@ from torch.nn import functional
 
 from hatch_cuda_kernels import activation, resampling
 from hatch_cuda_kernels.hooks import has_hooks
+from hatch_cuda_kernels.layers.activated_convolution import (
+    Blur,
+    Layer,
+    LeakyReLU,
+    activated_convolution,
+)
 from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
-from hatch_cuda_kernels.layers.modulation import demodulation, modulated, pad_channels
-from hatch_cuda_kernels.layers.reference import is_channels_last
+from hatch_cuda_kernels.layers.modulation import demodulate, modulated, pad_channels
+from hatch_cuda_kernels.layers.reference import convolution_weight, is_channels_last
 from hatch_cuda_kernels.resampling.arguments import IntOrInts, padding_by_side
 
 # The discriminator views planes of this size as a matrix, so they must be contiguous.
 _LAST_PLANE = 4
-_COLOURS = 3
+COLOURS = 3
 
 
 class _Layout(threading.local):
@@ -46,7 +52,7 @@ def conv2d(
         return functional.conv2d(input, weight, bias, stride, padding, dilation, groups)
     if (
         input.element_size() == 2
-        and input.shape[1] == _COLOURS
+        and input.shape[1] == COLOURS
         and groups == 1
         and is_channels_last(input)
     ):
@@ -120,7 +126,7 @@ def swap_networks(module: Any) -> str | None:
         return "it imports other operators than those that were swapped"
     for layer, ours in (
         (module.ModulatedConv2d, _modulated_convolution),
-        (module.ResBlock, _residual_block),
+        (module.ResBlock, functools.partial(_residual_block, module)),
     ):
         layer.forward = _within_network(ours, layer.forward)
     for network in module.Generator, module.Discriminator:
@@ -183,8 +189,12 @@ def _within_network(
 
 
 def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
-    weight = self.scale * self.weight.squeeze(0)
+    weight, output_scale = self.scale * self.weight.squeeze(0), None
     styles = self.modulation(style).view(input.shape[0], -1)
+    if self.demodulate:
+        weight, styles, output_scale = demodulate(input, weight, styles, False, 1, True)
+    else:
+        weight = convolution_weight(weight, input.dtype, True)
 
     def apply(x: Tensor, weight: Tensor) -> Any:
         if self.upsample:
@@ -197,17 +207,42 @@ def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
         input,
         weight,
         styles,
-        demodulation(weight, styles) if self.demodulate else None,
+        output_scale,
         apply,
+        self.out_channel,
         computes_channels_last=True,
-        returns_channels_last=self.out_channel > _COLOURS,
+        returns_channels_last=self.out_channel > COLOURS,
     )
 
 
-def _residual_block(self: Any, input: Tensor) -> Tensor:
+def _residual_block(model: Any, self: Any, input: Tensor) -> Tensor:
     """The shortcut's 1 x 1 convolution reads every second pixel, so only those are blurred."""
     blur, projection = self.skip
-    half = math.sqrt(0.5)
-    coarse = upfirdn2d(input, blur.kernel, down=2, pad=blur.pad)
-    shortcut = conv2d(coarse, projection.weight * (projection.scale * half))
-    return shortcut.add(self.conv2(self.conv1(input)), alpha=half)
+    half, input = math.sqrt(0.5), _channels_last(input)
+    layer = Layer(_blur(blur, down=2), projection.scale * half, 1, 0, None)
+    shortcut = activated_convolution(input, projection.weight, None, layer)
+    main = _activated_layer(model, self.conv2, _activated_layer(model, self.conv1, input))
+    y = shortcut.add(main, alpha=half)
+    return y.contiguous() if y.shape[-1] <= _LAST_PLANE else y
+
+
+def _blur(module: Any, down: int) -> Blur:
+    return Blur(module.kernel, down, padding_by_side(module.pad))
+
+
+def _activated_layer(model: Any, parts: Any, x: Tensor) -> Any:
+    """Run a ConvLayer, as one node if none of its parts was replaced."""
+    usual = [model.Blur, model.EqualConv2d, model.FusedLeakyReLU]
+    if type(parts) is not model.ConvLayer or list(map(type, parts)) not in (usual, usual[1:]):
+        return parts(x)
+    *blurs, convolution, relu = parts
+    if convolution.bias is not None or relu.negative_slope < 0:
+        return parts(x)
+    layer = Layer(
+        _blur(blurs[0], down=1) if blurs else None,
+        convolution.scale,
+        convolution.stride,
+        convolution.padding,
+        LeakyReLU(relu.negative_slope, relu.scale, None),
+    )
+    return activated_convolution(x, convolution.weight, relu.bias, layer)

@@ -1,15 +1,24 @@
 """StyleGAN3, and stylegan2-ada, which has the same operators and discriminator."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from hatch_cuda_kernels import activation, resampling
-from hatch_cuda_kernels.layers.convolution import Pair, convolve
-from hatch_cuda_kernels.layers.modulation import modulated
-from hatch_cuda_kernels.layers.unit_modulation import unit_modulation
+from hatch_cuda_kernels.compat.swaps.stylegan2 import COLOURS
+from hatch_cuda_kernels.layers import modulation
+from hatch_cuda_kernels.layers.activated_convolution import (
+    Blur,
+    Layer,
+    LeakyReLU,
+    activated_convolution,
+)
+from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
+from hatch_cuda_kernels.layers.reference import convolution_weight
+from hatch_cuda_kernels.resampling.arguments import filter_size
 
 # StyleGAN3 trains without loss scaling, so its gradients are mostly subnormal in float16. Smaller
 # values round the convolution have larger gradients, which then lose no more than the original's.
@@ -38,19 +47,22 @@ def modulated_conv2d(
     input_gain: Tensor | None = None,
 ) -> Tensor:
     shrink = _SHRINK if x.dtype == torch.float16 else 1
+    # The training script turns TF32 off, and without tensor cores cuDNN prefers planes.
+    channels_last = x.element_size() == 2
     if demodulate:
         # With rows of length 1, the convolution's result has its input's size, and fits float16.
-        w, s, output_scale = unit_modulation(w, s)
+        weight, s, output_scale = modulation.demodulate(x, w, s, True, shrink, channels_last)
     else:
-        output_scale = s.new_ones(len(s), len(w))
-    return modulated(
+        weight = convolution_weight(w, x.dtype, channels_last)
+        s, output_scale = s * shrink, s.new_full((len(s), len(w)), 1 / shrink)
+    return modulation.modulated(
         x,
-        w,
-        s * (shrink if input_gain is None else shrink * input_gain),
-        output_scale / shrink,
+        weight,
+        s if input_gain is None else s * input_gain,
+        output_scale,
         functools.partial(convolve, padding=padding),
-        # The training script turns TF32 off, and without tensor cores cuDNN prefers planes.
-        computes_channels_last=x.element_size() == 2,
+        len(w),
+        computes_channels_last=channels_last,
         returns_channels_last=False,
     )
 
@@ -77,8 +89,12 @@ def swap_generator(module: Any) -> None:
 
 
 def swap_discriminator(module: Any) -> None:
-    """Turn on the blocks' own option for channels-last, but not in what is pickled."""
-    original = module.DiscriminatorBlock.forward
+    module.DiscriminatorBlock.forward = _in_channels_last(module.DiscriminatorBlock.forward)
+    module.Conv2dLayer.forward = _in_one_node(module.Conv2dLayer.forward)
+
+
+def _in_channels_last(original: Callable[..., Any]) -> Callable[..., Any]:
+    """Turn on a block's own option for channels-last, but not in what is pickled."""
 
     def forward(self: Any, *args: Any, **kwargs: Any) -> Any:
         chosen, self.channels_last = self.channels_last, self.use_fp16
@@ -87,4 +103,43 @@ def swap_discriminator(module: Any) -> None:
         finally:
             self.channels_last = chosen
 
-    module.DiscriminatorBlock.forward = forward
+    return forward
+
+
+def _in_one_node(original: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def forward(self: Any, x: Tensor, gain: float = 1) -> Tensor:
+        layer = _layer(self, float(gain)) if _is_plain(x) else None
+        if layer is None:
+            return original(self, x, gain)
+        return activated_convolution(x, self.weight, self.bias, layer)
+
+    return forward
+
+
+def _is_plain(x: Tensor) -> bool:
+    if is_transformed() or torch.is_autocast_enabled(x.device.type):
+        return False
+    # The swapped `conv2d` pads colours for the tensor cores.
+    return x.ndim == 4 and x.shape[1] > COLOURS and x.numel() > 0
+
+
+def _layer(module: Any, gain: float) -> Layer | None:
+    """Describe a Conv2dLayer, if it is of a kind that the discriminator has."""
+    down, padding, taps = module.down, module.padding, module.resample_filter
+    if module.up != 1:
+        return None
+    weight_gain, relu = float(module.weight_gain), None
+    if module.activation == "lrelu":
+        clamp = None if module.conv_clamp is None else module.conv_clamp * gain
+        slope = activation.activation_funcs["lrelu"].def_alpha
+        relu = LeakyReLU(slope, float(module.act_gain) * gain, clamp)
+    elif module.activation == "linear" and module.bias is None and module.conv_clamp is None:
+        weight_gain *= float(module.act_gain) * gain
+    else:
+        return None
+    if down == 1:
+        return Layer(None, weight_gain, 1, padding, relu)
+    pads = [padding + (size - down + odd) // 2 for size in filter_size(taps) for odd in (1, 0)]
+    if module.weight.shape[2:] == (1, 1):  # reads only the pixels that the blur keeps
+        return Layer(Blur(taps, down, pads), weight_gain, 1, 0, relu)
+    return Layer(Blur(taps, 1, pads), weight_gain, down, 0, relu)
