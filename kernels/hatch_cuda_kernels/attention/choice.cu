@@ -1,5 +1,5 @@
 // Chooses between the kernels with tensor cores and those without, by estimates of their times.
-// The constants are fitted to about 900 random calls on an H200.
+// The constants are fitted to about 1,500 random calls on an H200.
 #include <algorithm>
 
 #include "tile.cuh"
@@ -7,9 +7,12 @@
 namespace kernels::attention {
 namespace {
 
-// In multiply-adds of one product.
-double direct_cost(const Problem& problem) {
-  return 1.0 * problem.tokens() * problem.slots() * std::max(problem.dim, 8);
+// In multiply-adds of one product. A narrow token costs what a wider one does.
+double direct_cost(const Problem& problem, int element_bytes) {
+  constexpr int kLeastChannels = 12;
+  const double of_short_vectors = direct::alignment(problem.dim, element_bytes) < 16 ? 1.2 : 1;
+  return of_short_vectors * problem.tokens() * problem.slots() *
+         std::max(problem.dim, kLeastChannels);
 }
 
 // A tile costs as much as the channels that it is rounded up to, and has fixed costs.
@@ -37,9 +40,9 @@ double tiled_cost(const Problem& problem, int element_bytes) {
 double exchange_rate(Work work, int element_bytes) {
   const bool is_float = element_bytes == 4;  // which takes three products on tensor cores
   switch (work) {
-    case Work::kFused: return is_float ? 1.4 : 0.5;
-    case Work::kValues: return is_float ? 2.4 : 0.9;
-    default: return is_float ? 0.5 : 0.25;
+    case Work::kFused: return is_float ? 1.4 : 0.6;
+    case Work::kValues: return is_float ? 2.1 : 1.2;
+    default: return is_float ? 0.75 : 0.4;
   }
 }
 
@@ -51,7 +54,7 @@ bool is_direct(const Problem& whole, int element_bytes, Work work) {
   // Threads, and the slots of an image, are counted in ints.
   if (1.0 * whole.tokens() * dim > INT32_MAX) return false;
   if (int64_t{whole.whole_size} * whole.slots() > INT32_MAX) return false;
-  return direct_cost(whole) <=
+  return direct_cost(whole, element_bytes) <=
          exchange_rate(work, element_bytes) * tiled_cost(whole, element_bytes);
 }
 

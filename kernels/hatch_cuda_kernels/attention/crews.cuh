@@ -1,8 +1,11 @@
 // How the direct kernels walk an image.
 //
-// A crew of up to 32 neighbouring lanes owns a token, and shares out its channels. It visits the
+// A crew of neighbouring lanes owns a token, and shares out its channels. It visits the
 // token's partners a row at a time, through L1. A block's tokens form a patch of kBand rows, so
 // that they have most partners in common.
+//
+// Large windows need so much shared memory that a crew may have more lanes than a narrow token has
+// vectors. The crew then splits into shifts, which share out the window's rows.
 #pragma once
 
 #include "launch.cuh"
@@ -13,7 +16,8 @@ constexpr int kThreads = 256, kBand = 4;
 
 // A block takes `rounds` batches of consecutive tokens of one head.
 struct Plan {
-  int lane_bits;  // the logarithm of a crew's size
+  int lane_bits;   // the logarithm of a crew's size
+  int shift_bits;  // that of a shift's
   int rounds, parts;
   int room;         // values in shared memory for each crew
   unsigned tokens;  // of a head
@@ -45,6 +49,8 @@ __device__ __forceinline__ Vector<float, 2> load_weights(const float2* from) {
 // A lane takes V channels at a time. Windows are Width wide.
 template <typename T, int V, int Width>
 struct Crew {
+  static constexpr bool kHasShifts = Width >= 7;
+
   const Problem& problem;
   const Plan& plan;
   int size, lane;
@@ -69,25 +75,31 @@ struct Crew {
     return at(problem.y.first_key(token.y), problem.x.first_key(token.x));
   }
 
+  __device__ int shift_size() const { return kHasShifts ? 1 << plan.shift_bits : size; }
+  __device__ int shifts() const { return kHasShifts ? size >> plan.shift_bits : 1; }
+  __device__ int shift() const { return kHasShifts ? lane >> plan.shift_bits : 0; }
+  __device__ int lane_in_shift() const { return kHasShifts ? lane & shift_size() - 1 : lane; }
+
   // Starts the token on its way, since the loops below have few loads in flight.
   __device__ void expect(const View<const T>& view) const {
     const int channel = lane * (64 / sizeof(T));
     if (channel < problem.dim) prefetch(view[token] + channel);
   }
 
+  // Combines the lanes whose numbers differ by `first` up to below `end`, both powers of two.
   // The whole warp must call it.
   template <int N, typename Combine>
-  __device__ void reduce(float (&values)[N], Combine combine) const {
+  __device__ static void reduce(float (&values)[N], int first, int end, Combine combine) {
 #pragma unroll 1
-    for (int step = size / 2; step > 0; step /= 2) {
+    for (int step = end / 2; step >= first; step /= 2) {
       UNROLL for (float& value : values) value =
           combine(value, __shfl_xor_sync(kFullWarp, value, step));
     }
   }
 
   template <int N>
-  __device__ void add_up(float (&values)[N]) const {
-    reduce(values, [](float a, float b) { return a + b; });
+  __device__ static void add_up(float (&values)[N], int first, int end) {
+    reduce(values, first, end, [](float a, float b) { return a + b; });
   }
 
   // Calls `body(slot, entry)` for the lane's share of a query's window, with the entry of the bias.
@@ -102,12 +114,15 @@ struct Crew {
 
   // out[slot] = <queries[token], keys[key]>. The whole warp must call it.
   __device__ void dot(const View<const T>& queries, const View<const T>& keys, float* out) const {
-    const T *const query = queries[token], *row = keys[first_key()];
+    const T *const query = queries[token], *const corner = keys[first_key()];
 #pragma unroll 1
-    for (int y = 0; y < problem.y.window; ++y, row += keys.y, out += Width) {
+    for (int top = 0; top < problem.y.window; top += shifts()) {
+      const int y = top + shift();
+      const unsigned end = y < problem.y.window ? problem.dim : 0;
+      const T* const row = after(corner, y, keys.y);
       float sums[Width] = {};
 #pragma unroll 1
-      for (unsigned channel = lane * V; channel < problem.dim; channel += size * V) {
+      for (unsigned channel = lane_in_shift() * V; channel < end; channel += size * V) {
         const Vector<T, V> own = load_whole<V>(query + channel);
         const T* const first = opaque(row + channel);
         UNROLL for (int x = 0; x < Width; ++x) {
@@ -115,8 +130,8 @@ struct Crew {
           UNROLL for (int i = 0; i < V; ++i) sums[x] += widen(own[i]) * widen(key[i]);
         }
       }
-      add_up(sums);
-      if (lane == 0) memcpy(out, sums, sizeof(sums));
+      add_up(sums, 1, shift_size());
+      if (lane_in_shift() == 0 && end) memcpy(out + y * Width, sums, sizeof(sums));
     }
     __syncwarp();
   }
@@ -125,22 +140,24 @@ struct Crew {
   __device__ void mix_keys(const View<const T>& source, const View<T>& out, const float* weights,
                            float factor) const {
     __syncwarp();
-    if (!exists) return;
-    const T* const corner = source[first_key()];
+    const T* const corner = after(source[first_key()], shift(), source.y);
     T* const to = out[token];
 #pragma unroll 1
-    for (unsigned channel = lane * V; channel < problem.dim; channel += size * V) {
+    for (unsigned first = 0; first < problem.dim; first += size * V) {
+      const unsigned channel = first + lane_in_shift() * V;
+      const int rows = exists && channel < problem.dim ? problem.y.window : 0;
       float sums[V] = {};
       const T* row = corner + channel;
 #pragma unroll 1
-      for (int y = 0; y < problem.y.window; ++y, row += source.y) {
+      for (int y = shift(); y < rows; y += shifts(), row = after(row, shifts(), source.y)) {
         UNROLL for (int x = 0; x < Width; ++x) {
           const Vector<T, V> key = load_whole<V>(after(row, x, source.x));
           UNROLL for (int i = 0; i < V; ++i) sums[i] += weights[y * Width + x] * widen(key[i]);
         }
       }
+      if constexpr (kHasShifts) add_up(sums, shift_size(), size);
       UNROLL for (float& sum : sums) sum *= factor;
-      store_vector(to + channel, sums);
+      if (rows && shift() == 0) store_vector(to + channel, sums);
     }
   }
 

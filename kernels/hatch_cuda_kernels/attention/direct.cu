@@ -114,10 +114,10 @@ __global__ void __launch_bounds__(kThreads) forward_kernel(Forward<T> args, Plan
       weights[slot] = args.scale * weights[slot] + bias_at(problem, args.bias, crew.token, entry);
       top[0] = max(top[0], weights[slot]);
     });
-    crew.reduce(top, [](float a, float b) { return max(a, b); });
+    crew.reduce(top, 1, crew.size, [](float a, float b) { return max(a, b); });
     crew.for_each_slot(
         [&](int slot, int) { total[0] += weights[slot] = __expf(weights[slot] - top[0]); });
-    crew.add_up(total);
+    crew.add_up(total, 1, crew.size);
     if (crew.exists && crew.lane == 0) {
       args.log_sum[problem.index(crew.token)] = top[0] + __logf(total[0]);
     }
@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(kThreads) queries_kernel(Backward<T> args, Pla
       sums[0] += weights[slot] = __expf(logit - log_sum);
       sums[1] += weights[slot] * grads[slot];
     });
-    crew.add_up(sums);
+    crew.add_up(sums, 1, crew.size);
     const float inverse = __fdividef(1, sums[0]), mean = sums[1] * inverse;
     Handed* const handed = reinterpret_cast<Handed*>(args.scratch) + index * problem.slots();
     crew.for_each_slot([&](int slot, int entry) {
@@ -194,7 +194,8 @@ Plan plan_for(const Problem& problem, int element_bytes, int windows, bool sums_
   constexpr int kLaneBytes = 40, kLineBytes = 128;
   const int token_bytes = problem.dim * element_bytes;
   const int vector_bytes = alignment(problem.dim, element_bytes);
-  const int least = std::min(token_bytes / vector_bytes, problem.y.length > 1 ? 4 : 2);
+  const int vectors = token_bytes / vector_bytes;
+  const int least = std::min(vectors, problem.y.length > 1 ? 4 : 2);
   const int lanes = std::clamp(ceil_div(token_bytes, kLaneBytes), least, kLineBytes / vector_bytes);
   while (1 << plan.lane_bits < lanes ||
          (kThreads >> plan.lane_bits) * plan.room * sizeof(float) > kMaxSharedBytes) {
@@ -202,6 +203,16 @@ Plan plan_for(const Problem& problem, int element_bytes, int windows, bool sums_
   }
   const int height = problem.y.length, width = problem.x.length;
   plan.tokens = problem.batch * height * width;
+  // Few tokens would leave the GPU idle, so their crews grow while each lane still has a vector.
+  // The keys' side keeps no window and sums nothing across lanes, so its crews may span warps.
+  constexpr int kThreadsPerMultiprocessor = 1024;
+  const int most_lanes = std::min(vectors, windows ? kWarpSize : kThreads);
+  const int64_t crews = int64_t{plan.tokens} * problem.heads * problem.phases();
+  while (1 << plan.lane_bits < most_lanes &&
+         crews << plan.lane_bits < multiprocessors() * kThreadsPerMultiprocessor) {
+    ++plan.lane_bits;
+  }
+  while (plan.shift_bits < plan.lane_bits && 1 << plan.shift_bits < vectors) ++plan.shift_bits;
   const int64_t batches = ceil_div(plan.tokens, kThreads >> plan.lane_bits);
   const int64_t rounds = std::max<int64_t>(
       batches * problem.heads * problem.phases() / (multiprocessors() * kBlocksPerMultiprocessor),
