@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from hatch_cuda_kernels.layers.modulation import scale_channels
+
 from . import _ops
 
 
@@ -58,9 +60,8 @@ def trilinear(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
     if any(ctx.needs_input_grad[1:]):
         raise RuntimeError("trilinear has a gradient for the grid alone; detach the points and box")
     xyz, xyz_min, xyz_max = ctx.saved_tensors
-    return (
-        _ops.trilinear_backward(grad, xyz, xyz_min, xyz_max, ctx.shape).contiguous(),
-        None,
-        None,
-        None,
-    )
+    grad_grid = _ops.trilinear_backward(grad, xyz, xyz_min, xyz_max, ctx.shape)
+    if not grad_grid.is_contiguous():  # this transposes faster than `contiguous`
+        images = grad_grid.view(*ctx.shape[:3], -1)
+        grad_grid = scale_channels(images, None, ctx.shape[1], False).view(ctx.shape)
+    return grad_grid, None, None, None

@@ -24,3 +24,11 @@ def test_trilinear_refuses_a_gradient_for_the_points(device):
     values = _ops.trilinear(torch.ones(1, 1, 2, 2, 2, device=device), xyz, -corner, corner)
     with pytest.raises(RuntimeError, match="for the grid alone"):
         values.sum().backward()
+
+
+def test_trilinear_takes_a_batch_of_gradients(device, assert_close):
+    grid = torch.randn(1, 3, 2, 3, 4, device=device, requires_grad=True)
+    xyz, corner = torch.rand(5, 3, device=device), torch.ones(3, device=device)
+    values, grads = _ops.trilinear(grid, xyz, -corner, corner), torch.randn(2, 5, 3, device=device)
+    (last,) = torch.autograd.grad(values, grid, grads[-1], retain_graph=True)
+    assert_close(torch.autograd.grad(values, grid, grads, is_grads_batched=True)[0][-1], last)
