@@ -8,3 +8,8 @@ def has_hooks(module: nn.Module) -> bool:
     forward = module._forward_hooks or module._forward_pre_hooks
     backward = module._backward_hooks or module._backward_pre_hooks
     return bool(forward or backward or nn.modules.module._has_any_global_hook())
+
+
+def is_untouched(module: nn.Module) -> bool:
+    """Whether a call of the module runs its class's `forward`, and nothing else."""
+    return "forward" not in vars(module) and not has_hooks(module)

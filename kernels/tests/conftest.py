@@ -58,3 +58,14 @@ def assert_close():
         assert error <= tolerance * size, f"relative error {error / size:.2e} > {tolerance:.2e}"
 
     return compare
+
+
+@pytest.fixture
+def with_penalty():
+    """`with_penalty(y, leaves)` returns y, a loss's gradients, and those of their squares."""
+
+    def differentiate(y, leaves):
+        first = torch.autograd.grad(y.sin().sum(), leaves, create_graph=True)
+        return y, *first, *torch.autograd.grad(sum(each.square().sum() for each in first), leaves)
+
+    return differentiate

@@ -5,7 +5,8 @@
 // that they have most partners in common.
 //
 // Large windows need so much shared memory that a crew may have more lanes than a narrow token has
-// vectors. The crew then splits into shifts, which share out the window's rows.
+// vectors. The crew then splits into shifts, which share out the window's rows. Each then has a
+// lane for every vector, so the loops over channels make one pass.
 #pragma once
 
 #include "launch.cuh"

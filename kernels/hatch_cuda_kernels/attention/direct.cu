@@ -203,7 +203,7 @@ Plan plan_for(const Problem& problem, int element_bytes, int windows, bool sums_
   }
   const int height = problem.y.length, width = problem.x.length;
   plan.tokens = problem.batch * height * width;
-  // Few tokens would leave the GPU idle, so their crews grow while each lane still has a vector.
+  // Few tokens would leave the GPU idle, so their crews grow up to a lane for each vector.
   // The keys' side keeps no window and sums nothing across lanes, so its crews may span warps.
   constexpr int kThreadsPerMultiprocessor = 1024;
   const int most_lanes = std::min(vectors, windows ? kWarpSize : kThreads);

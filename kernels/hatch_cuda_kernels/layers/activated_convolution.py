@@ -12,13 +12,13 @@ from torch import Tensor
 
 from hatch_cuda_kernels.activation import _ops as activation
 from hatch_cuda_kernels.activation.functional import gains_by_marks
+from hatch_cuda_kernels.activation.reference import is_channels_last
 from hatch_cuda_kernels.layers.convolution import (
     Geometry,
     input_gradient,
     is_wanted,
     weight_gradient,
 )
-from hatch_cuda_kernels.layers.reference import is_channels_last
 from hatch_cuda_kernels.resampling import _ops as resampling
 from hatch_cuda_kernels.resampling.arguments import transposed_padding
 from hatch_cuda_kernels.resampling.functions import upfirdn2d
@@ -47,6 +47,11 @@ class Layer(NamedTuple):
     """A layer without one has no bias."""
 
 
+def is_count(value: object) -> bool:
+    """Whether a module's stride or padding has the one form that a `Layer` takes."""
+    return type(value) is int and value >= 0
+
+
 def activated_convolution(x: Tensor, weight: Tensor, bias: Tensor | None, layer: Layer) -> Tensor:
     """The parameters are cast to x's dtype. Not for autocast, tracing or `torch.func`."""
     if layer.blur and layer.blur.taps.requires_grad:
@@ -73,7 +78,7 @@ class _ActivatedConvolution(torch.autograd.Function):
         marks = link = None
         if relu:
             bias = None if bias is None else bias.to(x.dtype)
-            if gains_by_marks(y, "lrelu", relu.slope):
+            if any(ctx.needs_input_grad) and gains_by_marks(y, "lrelu", relu.slope):
                 y, marks, link = activation.bias_act_marked(y, bias, 1, "lrelu", *relu)
             else:
                 y = activation.bias_act(y, bias, 1, "lrelu", *relu)

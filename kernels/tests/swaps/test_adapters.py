@@ -17,12 +17,6 @@ def with_gradients(y, leaves):
     return y, *torch.autograd.grad(y.sin().sum(), leaves)
 
 
-def with_penalty(y, leaves):
-    """Return y, and the gradients of a loss and of their own squares."""
-    first = torch.autograd.grad(y.sin().sum(), leaves, create_graph=True)
-    return y, *first, *torch.autograd.grad(sum(each.square().sum() for each in first), leaves)
-
-
 def convolve_each(x, weights, **options):
     return torch.cat(
         [functional.conv2d(a[None], w, **options) for a, w in zip(x, weights, strict=True)]
@@ -90,7 +84,9 @@ def test_stylegan3_s_epsilon_damps_an_image_with_faint_styles(device, assert_clo
 
 
 @pytest.mark.parametrize("demodulate", [True, False])
-def test_stylegan2_s_modulation_gives_each_image_its_weight(device, assert_close, demodulate):
+def test_stylegan2_s_modulation_gives_each_image_its_weight(
+    device, assert_close, with_penalty, demodulate
+):
     shapes = (2, 5, 4, 3), (1, 6, 5, 3, 3), (2, 5)
     x, w, s = leaves = [
         torch.randn(size, device=device, dtype=torch.float64, requires_grad=True) for size in shapes
@@ -100,99 +96,6 @@ def test_stylegan2_s_modulation_gives_each_image_its_weight(device, assert_close
     weights = 0.3 * w * abs(s)[:, None, :, None, None]
     expected = convolve_each(x, unit_rows(weights) if demodulate else weights, padding=1)
     actual = stylegan2._modulated_convolution(layer, x, s)
-    for pair in zip(with_penalty(actual, leaves), with_penalty(expected, leaves), strict=True):
-        assert_close(*pair, slack=10)
-
-
-def convolution_layer(device, side, down, activation, bias, clamp, up=1):
-    """The attributes of StyleGAN3's Conv2dLayer, in float64."""
-    options = {"device": device, "dtype": torch.float64, "requires_grad": True}
-    return SimpleNamespace(
-        weight=torch.randn(3, 4, side, side, **options),
-        bias=torch.randn(3, **options) if bias else None,
-        resample_filter=hck.setup_filter([[1, 2, 4], [3, 1, 1]], device),
-        up=up,
-        down=down,
-        padding=side // 2,
-        activation=activation,
-        conv_clamp=clamp,
-        weight_gain=0.3,
-        act_gain=1.5,
-    )
-
-
-@pytest.mark.parametrize(("side", "down"), [(3, 1), (1, 1), (3, 2), (1, 2), (3, 3)])
-@pytest.mark.parametrize(
-    "kind", [("lrelu", True, 1), ("lrelu", False, None), ("linear", False, None)]
-)
-def test_stylegan3_s_discriminator_layer(device, assert_close, side, down, kind):
-    layer = convolution_layer(device, side, down, *kind)
-    x = torch.randn(2, 4, 12, 6, device=device, dtype=torch.float64, requires_grad=True)
-    blurred = functional.pad(x, [layer.padding] * 4)
-    if down > 1:  # the filter is 3 wide and 2 high
-        pads = [(4 - down) // 2, (3 - down) // 2, (3 - down) // 2, (2 - down) // 2]
-        blurred = hck.upfirdn2d(blurred, layer.resample_filter, padding=pads, impl="ref")
-    y = functional.conv2d(blurred, 0.3 * layer.weight, stride=down)
-    clamp = layer.conv_clamp and 0.7 * layer.conv_clamp
-    expected = hck.bias_act(y, layer.bias, act=kind[0], gain=1.5 * 0.7, clamp=clamp, impl="ref")
-    actual = stylegan3._in_one_node(None)(layer, x, gain=0.7)
-    leaves = [each for each in (x, layer.weight, layer.bias) if each is not None]
-    for pair in zip(with_penalty(actual, leaves), with_penalty(expected, leaves), strict=True):
-        assert_close(*pair, slack=10)
-
-
-@pytest.mark.parametrize(
-    "kind",
-    [("tanh", True, None), ("linear", True, None), ("linear", False, 1), ("lrelu", True, 1, 2)],
-)
-def test_stylegan3_s_other_layers_keep_their_own_code(kind):
-    forward = stylegan3._in_one_node(lambda *_: "own")
-    assert forward(convolution_layer("cpu", 3, 1, *kind), torch.ones(1, 4, 4, 4)) == "own"
-
-
-class Blur(nn.Module):
-    def __init__(self, pad):
-        super().__init__()
-        self.pad, self.kernel = pad, nn.Buffer(torch.rand(4, 4))
-
-    def forward(self, x):
-        return hck.upfirdn2d_stylegan2(x, self.kernel, pad=self.pad)
-
-
-class EqualConv2d(nn.Module):
-    def __init__(self, side, stride, padding):
-        super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.randn(4, 4, side, side)), None
-        self.scale, self.stride, self.padding = 0.2, stride, padding
-
-    def forward(self, x):
-        return functional.conv2d(x, self.scale * self.weight, self.bias, self.stride, self.padding)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda block: None,
-        lambda block: block.conv1.append(nn.Tanh()),
-        lambda block: setattr(block.conv2[1], "bias", nn.Parameter(torch.randn(4))),
-        lambda block: setattr(block.conv2[2], "negative_slope", -0.5),
-        lambda block: setattr(block.conv2[0], "kernel", nn.Parameter(torch.rand(4, 4))),
-    ],
-)
-def test_stylegan2_s_residual_block(device, assert_close, change):
-    block = nn.Module()
-    block.conv1 = nn.Sequential(EqualConv2d(3, 1, 1), hck.FusedLeakyReLU(4))
-    block.conv2 = nn.Sequential(Blur((2, 2)), EqualConv2d(3, 2, 0), hck.FusedLeakyReLU(4))
-    block.skip = nn.Sequential(Blur((1, 1)), EqualConv2d(1, 2, 0))
-    change(block)
-    block.to(device)
-    parts = {"Blur": Blur, "EqualConv2d": EqualConv2d, "FusedLeakyReLU": hck.FusedLeakyReLU}
-    model = SimpleNamespace(ConvLayer=nn.Sequential, **parts)
-    x = torch.randn(2, 4, 8, 8, device=device, requires_grad=True)
-    actual = stylegan2._residual_block(model, block, x)
-    expected = (block.conv2(block.conv1(x)) + block.skip(x)) / 2**0.5
-    assert actual.is_contiguous()
-    leaves = [x, *block.parameters()]
     for pair in zip(with_penalty(actual, leaves), with_penalty(expected, leaves), strict=True):
         assert_close(*pair, slack=10)
 
@@ -262,6 +165,25 @@ def test_dvgo_s_colours(device, assert_close, is_direct, learns_views):
     actual = dvgo._colours(model, features, views, ray_id)
     for pair in zip(with_gradients(actual, leaves), with_gradients(expected, leaves), strict=True):
         assert_close(*pair, slack=5)
+
+
+def test_dvgo_s_grid_lets_the_caller_overwrite_points_and_box(device):
+    class DenseGrid(SimpleNamespace):
+        def forward(self, xyz):
+            return "own"
+
+    dvgo.swap_grid(SimpleNamespace(DenseGrid=DenseGrid))
+    values = torch.randn(1, 2, 3, 3, 3, device=device, requires_grad=True)
+    xyz, corner = torch.rand(7, 3, device=device), torch.ones(3, device=device)
+    grid = DenseGrid(grid=values, channels=2, xyz_min=-corner, xyz_max=corner)
+    found = grid.forward(xyz)
+    xyz += 9
+    corner /= 9
+    torch.testing.assert_close(
+        torch.autograd.grad(found.sum(), values)[0].sum().item(), 14.0, rtol=1e-5, atol=0
+    )
+    corner.requires_grad_()
+    assert grid.forward(xyz) == "own"
 
 
 def test_dvgo_s_total_variation_keeps_the_original_s_weights(device):

@@ -44,10 +44,13 @@ def swap_grid(module: Any) -> None:
     original = module.DenseGrid.forward
 
     def forward(self: Any, xyz: Tensor) -> Any:
-        tensors = self.grid, xyz, self.xyz_min, self.xyz_max
-        if xyz.requires_grad or any(tensor.dtype != torch.float32 for tensor in tensors):
+        places = xyz, self.xyz_min, self.xyz_max
+        is_float32 = all(tensor.dtype == torch.float32 for tensor in (self.grid, *places))
+        if not is_float32 or any(tensor.requires_grad for tensor in places):
             return original(self, xyz)
-        values = _ops.trilinear(self.grid, xyz.reshape(-1, 3), self.xyz_min, self.xyz_max)
+        # The backward pass keeps copies, as the original's does, so the caller may overwrite these.
+        box = torch.stack(places[1:]).unbind()
+        values = _ops.trilinear(self.grid, xyz.reshape(-1, 3).clone(), *box)
         return values.view(*xyz.shape[:-1], self.channels).squeeze(-1)
 
     module.DenseGrid.forward = forward

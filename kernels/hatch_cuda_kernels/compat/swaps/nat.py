@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from hatch_cuda_kernels import attention
 from hatch_cuda_kernels.compat.swaps import nat_layer
-from hatch_cuda_kernels.hooks import has_hooks
+from hatch_cuda_kernels.hooks import is_untouched
 from hatch_cuda_kernels.layers import _ops
 from hatch_cuda_kernels.layers.convolution import is_transformed
 
@@ -85,7 +85,7 @@ def _stock_parameters(layer: Any, stock_mlp: Any, x: Tensor) -> list[Tensor] | N
         and type(act) is nn.GELU
         and act.approximate == "none"
         and type(drop_path).__name__ in ("DropPath", "Identity")
-        and all(map(_is_untouched, (attn, mlp, act, drop_path, *norms, *linears, *dropouts)))
+        and all(map(is_untouched, (attn, mlp, act, drop_path, *norms, *linears, *dropouts)))
     )
     if not is_stock or x.ndim != 4 or not len(x) or min(x.shape[1:3]) < attn.kernel_size:
         return None
@@ -108,12 +108,8 @@ def _settings(layer: Any, x: Tensor) -> nat_layer.Settings:
     return nat_layer.Settings(attn.num_heads, attn.kernel_size, attn.scale, eps, keep)
 
 
-def _is_untouched(module: nn.Module) -> bool:
-    return "forward" not in vars(module) and not has_hooks(module)
-
-
 def _is_plain(norm: Any) -> bool:
-    return type(norm) is nn.LayerNorm and norm.bias is not None and _is_untouched(norm)
+    return type(norm) is nn.LayerNorm and norm.bias is not None and is_untouched(norm)
 
 
 def _fits_kernel(norm: nn.LayerNorm, x: Tensor) -> bool:

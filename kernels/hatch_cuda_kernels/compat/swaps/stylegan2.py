@@ -5,7 +5,6 @@ There they are channels-last, which saves cuDNN its transpositions, unless a hoo
 """
 
 import functools
-import math
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -15,13 +14,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hatch_cuda_kernels import activation, resampling
+from hatch_cuda_kernels.compat.swaps.stylegan2_block import residual_block
 from hatch_cuda_kernels.hooks import has_hooks
-from hatch_cuda_kernels.layers.activated_convolution import (
-    Blur,
-    Layer,
-    LeakyReLU,
-    activated_convolution,
-)
 from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
 from hatch_cuda_kernels.layers.modulation import demodulate, modulated, pad_channels
 from hatch_cuda_kernels.layers.reference import convolution_weight, is_channels_last
@@ -62,7 +56,7 @@ def conv2d(
     y = convolve(
         _channels_last(input), _channels_last(weight), bias, stride, padding, dilation, groups
     )
-    return y.contiguous() if y.shape[-1] <= _LAST_PLANE else y
+    return _contiguous_if_last(y)
 
 
 def conv_transpose2d(
@@ -126,7 +120,7 @@ def swap_networks(module: Any) -> str | None:
         return "it imports other operators than those that were swapped"
     for layer, ours in (
         (module.ModulatedConv2d, _modulated_convolution),
-        (module.ResBlock, functools.partial(_residual_block, module)),
+        (module.ResBlock, _with_layouts(residual_block(module))),
     ):
         layer.forward = _within_network(ours, layer.forward)
     for network in module.Generator, module.Discriminator:
@@ -136,6 +130,10 @@ def swap_networks(module: Any) -> str | None:
 
 def _channels_last(x: Tensor) -> Tensor:
     return x.contiguous(memory_format=torch.channels_last)
+
+
+def _contiguous_if_last(y: Tensor) -> Tensor:
+    return y.contiguous() if y.shape[-1] <= _LAST_PLANE else y
 
 
 def _is_plain(network: nn.Module) -> bool:
@@ -215,34 +213,5 @@ def _modulated_convolution(self: Any, input: Tensor, style: Tensor) -> Tensor:
     )
 
 
-def _residual_block(model: Any, self: Any, input: Tensor) -> Tensor:
-    """The shortcut's 1 x 1 convolution reads every second pixel, so only those are blurred."""
-    blur, projection = self.skip
-    half, input = math.sqrt(0.5), _channels_last(input)
-    layer = Layer(_blur(blur, down=2), projection.scale * half, 1, 0, None)
-    shortcut = activated_convolution(input, projection.weight, None, layer)
-    main = _activated_layer(model, self.conv2, _activated_layer(model, self.conv1, input))
-    y = shortcut.add(main, alpha=half)
-    return y.contiguous() if y.shape[-1] <= _LAST_PLANE else y
-
-
-def _blur(module: Any, down: int) -> Blur:
-    return Blur(module.kernel, down, padding_by_side(module.pad))
-
-
-def _activated_layer(model: Any, parts: Any, x: Tensor) -> Any:
-    """Run a ConvLayer, as one node if none of its parts was replaced."""
-    usual = [model.Blur, model.EqualConv2d, model.FusedLeakyReLU]
-    if type(parts) is not model.ConvLayer or list(map(type, parts)) not in (usual, usual[1:]):
-        return parts(x)
-    *blurs, convolution, relu = parts
-    if convolution.bias is not None or relu.negative_slope < 0:
-        return parts(x)
-    layer = Layer(
-        _blur(blurs[0], down=1) if blurs else None,
-        convolution.scale,
-        convolution.stride,
-        convolution.padding,
-        LeakyReLU(relu.negative_slope, relu.scale, None),
-    )
-    return activated_convolution(x, convolution.weight, relu.bias, layer)
+def _with_layouts(block: Callable[[Any, Tensor], Tensor]) -> Callable[..., Tensor]:
+    return lambda self, input: _contiguous_if_last(block(self, _channels_last(input)))

@@ -15,6 +15,7 @@ from hatch_cuda_kernels.layers.activated_convolution import (
     Layer,
     LeakyReLU,
     activated_convolution,
+    is_count,
 )
 from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
 from hatch_cuda_kernels.layers.reference import convolution_weight
@@ -126,7 +127,7 @@ def _is_plain(x: Tensor) -> bool:
 def _layer(module: Any, gain: float) -> Layer | None:
     """Describe a Conv2dLayer, if it is of a kind that the discriminator has."""
     down, padding, taps = module.down, module.padding, module.resample_filter
-    if module.up != 1:
+    if module.up != 1 or not is_count(padding) or taps is None:
         return None
     weight_gain, relu = float(module.weight_gain), None
     if module.activation == "lrelu":
