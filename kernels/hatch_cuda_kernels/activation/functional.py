@@ -58,7 +58,7 @@ def bias_act(
     clamp = None if clamp is None else float(clamp)
     if impl == "ref":
         return reference.bias_act(x, b, dim, act, alpha, gain, clamp)
-    if x.requires_grad and torch.is_grad_enabled() and gains_by_marks(x, act, alpha):
+    if gains_by_marks(x, act, alpha) and x.requires_grad and torch.is_grad_enabled():
         return _ops.bias_act_marked(x, b, dim, act, alpha, gain, clamp)[0]
     return _ops.bias_act(x, b, dim, act, alpha, gain, clamp)
 
