@@ -54,13 +54,14 @@ def _damping(weight: Tensor, styles: Tensor) -> float:
     return EPSILON / (weight[0].numel() * max(styles.numel(), 1))
 
 
-def _factors(weight: Tensor, styles: Tensor, normalise: bool) -> Tensor:
+def _terms(weight: Tensor, styles: Tensor, normalise: bool) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the factors [N, O], and the energies of the weight [O, I] and the styles [N, I]."""
     weight_energies, style_energies = weight.square().sum([2, 3]), styles.square()
     energies = style_energies @ weight_energies.T
-    if not normalise:
-        return (energies + EPSILON).rsqrt()
-    epsilon = _damping(weight, styles) * style_energies.sum() * weight_energies.sum(1)
-    return (energies + epsilon).rsqrt()
+    epsilon: Tensor | float = EPSILON
+    if normalise:
+        epsilon = _damping(weight, styles) * style_energies.sum() * weight_energies.sum(1)
+    return (energies + epsilon).rsqrt(), weight_energies, style_energies
 
 
 def demodulate(
@@ -86,7 +87,7 @@ def demodulate(
     return (
         convolution_weight(weight, dtype, channels_last),
         (styles * shrink).contiguous(),
-        _factors(weight, styles, normalise) / shrink,
+        _terms(weight, styles, normalise)[0] / shrink,
     )
 
 
@@ -103,8 +104,8 @@ def demodulate_backward(
     """Return the gradients of `weight` and `styles` from those of `demodulate`'s results."""
     weight_gain, style_gain = _gains(weight, styles, normalise)
     weight, styles = weight * weight_gain, styles * style_gain
-    weight_energies, style_energies = weight.square().sum([2, 3]), styles.square()
-    pulls = of_output_scale / shrink * _factors(weight, styles, normalise) ** 3
+    factors, weight_energies, style_energies = _terms(weight, styles, normalise)
+    pulls = of_output_scale / shrink * factors**3
     on_weight, on_styles = pulls.T @ style_energies, pulls @ weight_energies
     if normalise:
         on_epsilon = _damping(weight, styles) * pulls.sum(0)

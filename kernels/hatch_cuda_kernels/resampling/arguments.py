@@ -50,6 +50,18 @@ def filter_size(f: Tensor | None, name: str = "f") -> tuple[int, int]:
     return f.shape[-1], f.shape[0]
 
 
+def centred_padding(
+    padding: IntOrInts, f: Tensor | None, extra: list[tuple[int, int]]
+) -> list[int]:
+    """Pad each side by half of: the filter's taps, plus that side's `extra`."""
+    pads = padding_by_axis(padding)
+    for axis, taps in enumerate(filter_size(f)):
+        before, after = extra[axis]
+        pads[2 * axis] += (taps + before) // 2
+        pads[2 * axis + 1] += (taps + after) // 2
+    return pads
+
+
 def transposed_padding(
     x_shape: Sequence[int],
     y_shape: Sequence[int],

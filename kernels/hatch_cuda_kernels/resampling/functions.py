@@ -9,6 +9,7 @@ from torch import Tensor
 from hatch_cuda_kernels.resampling import _ops, reference
 from hatch_cuda_kernels.resampling.arguments import (
     IntOrInts,
+    centred_padding,
     factors,
     filter_size,
     padding_by_axis,
@@ -75,16 +76,6 @@ def upfirdn2d(
     return function(x, f, ups, downs, padding_by_axis(padding), bool(flip_filter), float(gain))
 
 
-def _centred(padding: IntOrInts, f: Tensor | None, extra: list[tuple[int, int]]) -> list[int]:
-    """Pad each side by half of: the filter's taps, plus that side's `extra`."""
-    pads = padding_by_axis(padding)
-    for axis, taps in enumerate(filter_size(f)):
-        before, after = extra[axis]
-        pads[2 * axis] += (taps + before) // 2
-        pads[2 * axis + 1] += (taps + after) // 2
-    return pads
-
-
 def filter2d(
     x: Tensor,
     f: Tensor | None,
@@ -94,7 +85,9 @@ def filter2d(
     impl: Impl = "cuda",
 ) -> Tensor:
     """Filter x and keep its size, apart from `padding`."""
-    return upfirdn2d(x, f, 1, 1, _centred(padding, f, [(0, -1)] * 2), flip_filter, gain, impl)
+    return upfirdn2d(
+        x, f, 1, 1, centred_padding(padding, f, [(0, -1)] * 2), flip_filter, gain, impl
+    )
 
 
 def upsample2d(
@@ -108,7 +101,7 @@ def upsample2d(
 ) -> Tensor:
     """Make x `up` times as large, apart from `padding`, and keep its mean."""
     ups = factors(up, "up")
-    pads = _centred(padding, f, [(u - 1, -u) for u in ups])
+    pads = centred_padding(padding, f, [(u - 1, -u) for u in ups])
     return upfirdn2d(x, f, ups, 1, pads, flip_filter, gain * ups[0] * ups[1], impl)
 
 
@@ -123,7 +116,7 @@ def downsample2d(
 ) -> Tensor:
     """Make x, after `padding`, `down` times as small."""
     downs = factors(down, "down")
-    pads = _centred(padding, f, [(1 - d, -d) for d in downs])
+    pads = centred_padding(padding, f, [(1 - d, -d) for d in downs])
     return upfirdn2d(x, f, 1, downs, pads, flip_filter, gain, impl)
 
 

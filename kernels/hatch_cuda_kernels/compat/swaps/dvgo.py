@@ -48,9 +48,11 @@ def swap_grid(module: Any) -> None:
         is_float32 = all(tensor.dtype == torch.float32 for tensor in (self.grid, *places))
         if not is_float32 or any(tensor.requires_grad for tensor in places):
             return original(self, xyz)
-        # The backward pass keeps copies, as the original's does, so the caller may overwrite these.
-        box = torch.stack(places[1:]).unbind()
-        values = _ops.trilinear(self.grid, xyz.reshape(-1, 3).clone(), *box)
+        points, *box = xyz.reshape(-1, 3), self.xyz_min, self.xyz_max
+        if self.grid.requires_grad and torch.is_grad_enabled():
+            # As in the original, the caller may overwrite these before the backward pass.
+            points, *box = points.clone(), *torch.stack(box)
+        values = _ops.trilinear(self.grid, points, *box)
         return values.view(*xyz.shape[:-1], self.channels).squeeze(-1)
 
     module.DenseGrid.forward = forward

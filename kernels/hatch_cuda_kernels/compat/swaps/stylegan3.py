@@ -19,7 +19,7 @@ from hatch_cuda_kernels.layers.activated_convolution import (
 )
 from hatch_cuda_kernels.layers.convolution import Pair, convolve, is_transformed
 from hatch_cuda_kernels.layers.reference import convolution_weight
-from hatch_cuda_kernels.resampling.arguments import filter_size
+from hatch_cuda_kernels.resampling.arguments import centred_padding
 
 # StyleGAN3 trains without loss scaling, so its gradients are mostly subnormal in float16. Smaller
 # values round the convolution have larger gradients, which then lose no more than the original's.
@@ -140,7 +140,7 @@ def _layer(module: Any, gain: float) -> Layer | None:
         return None
     if down == 1:
         return Layer(None, weight_gain, 1, padding, relu)
-    pads = [padding + (size - down + odd) // 2 for size in filter_size(taps) for odd in (1, 0)]
+    pads = centred_padding(padding, taps, [(1 - down, -down)] * 2)
     if module.weight.shape[2:] == (1, 1):  # reads only the pixels that the blur keeps
         return Layer(Blur(taps, down, pads), weight_gain, 1, 0, relu)
     return Layer(Blur(taps, 1, pads), weight_gain, down, 0, relu)
